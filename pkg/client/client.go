@@ -1,0 +1,106 @@
+// Package client connects Go programs to a Drainboard server.
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// MaxMessageSize is the largest message that a server or a client accepts, in bytes.
+const MaxMessageSize = 128 << 20
+
+// Client has every method of the public API.
+type Client struct {
+	v1.AgentServiceClient
+	v1.BoardServiceClient
+	v1.CardServiceClient
+	v1.EventServiceClient
+	v1.EvidenceServiceClient
+	v1.IdentityServiceClient
+	v1.RunServiceClient
+	v1.TickServiceClient
+
+	// Conn is the connection, which sends the token with every call.
+	Conn *grpc.ClientConn
+}
+
+// Dial returns a client for the server at an http or https URL, or at a bare host:port without TLS.
+// It connects on the first call.
+func Dial(server, token string, options ...grpc.DialOption) (*Client, error) {
+	address, transport, err := parseServer(server)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := grpc.NewClient("passthrough:///"+address, append(ConnectionOptions(),
+		append(options, grpc.WithTransportCredentials(transport), grpc.WithPerRPCCredentials(bearer(token)))...)...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to %s: %w", server, err)
+	}
+	return &Client{
+		AgentServiceClient:    v1.NewAgentServiceClient(conn),
+		BoardServiceClient:    v1.NewBoardServiceClient(conn),
+		CardServiceClient:     v1.NewCardServiceClient(conn),
+		EventServiceClient:    v1.NewEventServiceClient(conn),
+		EvidenceServiceClient: v1.NewEvidenceServiceClient(conn),
+		IdentityServiceClient: v1.NewIdentityServiceClient(conn),
+		RunServiceClient:      v1.NewRunServiceClient(conn),
+		TickServiceClient:     v1.NewTickServiceClient(conn),
+		Conn:                  conn,
+	}, nil
+}
+
+// Close ends the connection.
+func (c *Client) Close() error { return c.Conn.Close() }
+
+// ConnectionOptions are the settings of every connection to a Drainboard service: large messages,
+// quick reconnection after a restart, and pings that find a peer which has silently gone.
+func ConnectionOptions() []grpc.DialOption {
+	return []grpc.DialOption{
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxMessageSize)),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: 20 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second},
+			MinConnectTimeout: 20 * time.Second,
+		}),
+	}
+}
+
+func parseServer(server string) (string, credentials.TransportCredentials, error) {
+	full := server
+	if !strings.Contains(server, "://") {
+		full = "http://" + server
+	}
+	u, err := url.Parse(full)
+	if err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return "", nil, fmt.Errorf("server %q is not an address: write it as https://host or http://host:port", server)
+	}
+	port, transport := "80", insecure.NewCredentials()
+	if u.Scheme == "https" {
+		port, transport = "443", credentials.NewTLS(&tls.Config{MinVersion: tls.VersionTLS12})
+	}
+	if u.Port() != "" {
+		port = u.Port()
+	}
+	return net.JoinHostPort(u.Hostname(), port), transport, nil
+}
+
+type bearer string
+
+func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+}
+
+func (bearer) RequireTransportSecurity() bool { return false }
