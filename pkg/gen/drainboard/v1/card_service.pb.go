@@ -663,70 +663,6 @@ func (x *CancelCardRequest) GetRequestId() string {
 	return ""
 }
 
-// The request of StopCard.
-type StopCardRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The key of the board.
-	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
-	// The key of the card.
-	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
-	// Repeating a request with the same id changes nothing more.
-	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *StopCardRequest) Reset() {
-	*x = StopCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StopCardRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StopCardRequest) ProtoMessage() {}
-
-func (x *StopCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StopCardRequest.ProtoReflect.Descriptor instead.
-func (*StopCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *StopCardRequest) GetBoard() string {
-	if x != nil {
-		return x.Board
-	}
-	return ""
-}
-
-func (x *StopCardRequest) GetCard() string {
-	if x != nil {
-		return x.Card
-	}
-	return ""
-}
-
-func (x *StopCardRequest) GetRequestId() string {
-	if x != nil {
-		return x.RequestId
-	}
-	return ""
-}
-
 // The request of FailCard.
 type FailCardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -742,7 +678,7 @@ type FailCardRequest struct {
 
 func (x *FailCardRequest) Reset() {
 	*x = FailCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[10]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -754,7 +690,7 @@ func (x *FailCardRequest) String() string {
 func (*FailCardRequest) ProtoMessage() {}
 
 func (x *FailCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[10]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -767,7 +703,7 @@ func (x *FailCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FailCardRequest.ProtoReflect.Descriptor instead.
 func (*FailCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{10}
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FailCardRequest) GetBoard() string {
@@ -810,7 +746,7 @@ type RetryCardRequest struct {
 
 func (x *RetryCardRequest) Reset() {
 	*x = RetryCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[11]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +758,7 @@ func (x *RetryCardRequest) String() string {
 func (*RetryCardRequest) ProtoMessage() {}
 
 func (x *RetryCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[11]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +771,7 @@ func (x *RetryCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryCardRequest.ProtoReflect.Descriptor instead.
 func (*RetryCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{11}
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RetryCardRequest) GetBoard() string {
@@ -890,7 +826,7 @@ type AnswerCardRequest struct {
 
 func (x *AnswerCardRequest) Reset() {
 	*x = AnswerCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[12]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -902,7 +838,7 @@ func (x *AnswerCardRequest) String() string {
 func (*AnswerCardRequest) ProtoMessage() {}
 
 func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[12]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -915,7 +851,7 @@ func (x *AnswerCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerCardRequest.ProtoReflect.Descriptor instead.
 func (*AnswerCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{12}
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AnswerCardRequest) GetBoard() string {
@@ -965,7 +901,7 @@ type WaiveCardRequest struct {
 
 func (x *WaiveCardRequest) Reset() {
 	*x = WaiveCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[13]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +913,7 @@ func (x *WaiveCardRequest) String() string {
 func (*WaiveCardRequest) ProtoMessage() {}
 
 func (x *WaiveCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[13]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +926,7 @@ func (x *WaiveCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaiveCardRequest.ProtoReflect.Descriptor instead.
 func (*WaiveCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{13}
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WaiveCardRequest) GetBoard() string {
@@ -1043,7 +979,7 @@ type RecheckCardRequest struct {
 
 func (x *RecheckCardRequest) Reset() {
 	*x = RecheckCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[14]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1055,7 +991,7 @@ func (x *RecheckCardRequest) String() string {
 func (*RecheckCardRequest) ProtoMessage() {}
 
 func (x *RecheckCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[14]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1068,7 +1004,7 @@ func (x *RecheckCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecheckCardRequest.ProtoReflect.Descriptor instead.
 func (*RecheckCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{14}
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RecheckCardRequest) GetBoard() string {
@@ -1107,7 +1043,7 @@ type LandCardRequest struct {
 
 func (x *LandCardRequest) Reset() {
 	*x = LandCardRequest{}
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[15]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1055,7 @@ func (x *LandCardRequest) String() string {
 func (*LandCardRequest) ProtoMessage() {}
 
 func (x *LandCardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_card_service_proto_msgTypes[15]
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1068,7 @@ func (x *LandCardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LandCardRequest.ProtoReflect.Descriptor instead.
 func (*LandCardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{15}
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LandCardRequest) GetBoard() string {
@@ -1214,11 +1150,6 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\"z\n" +
-	"\x0fStopCardRequest\x12\x1f\n" +
-	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
-	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
-	"\n" +
-	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\"z\n" +
 	"\x0fFailCardRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
 	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
@@ -1253,7 +1184,7 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
 	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId2\xb1\x0e\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId2\xb9\r\n" +
 	"\vCardService\x12q\n" +
 	"\n" +
 	"CreateCard\x12 .drainboard.v1.CreateCardRequest\x1a\x13.drainboard.v1.Card\",\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02 :\x04card\"\x18/v1/boards/{board}/cards\x12n\n" +
@@ -1267,7 +1198,6 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"UnlinkCard\x12 .drainboard.v1.UnlinkCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:unlink\x12|\n" +
 	"\n" +
 	"CancelCard\x12 .drainboard.v1.CancelCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:cancel\x12v\n" +
-	"\bStopCard\x12\x1e.drainboard.v1.StopCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:stop\x12v\n" +
 	"\bFailCard\x12\x1e.drainboard.v1.FailCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:fail\x12y\n" +
 	"\tRetryCard\x12\x1f.drainboard.v1.RetryCardRequest\x1a\x13.drainboard.v1.Card\"6\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02*:\x01*\"%/v1/boards/{board}/cards/{card}:retry\x12|\n" +
 	"\n" +
@@ -1289,7 +1219,7 @@ func file_drainboard_v1_card_service_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_card_service_proto_rawDescData
 }
 
-var file_drainboard_v1_card_service_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_drainboard_v1_card_service_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_drainboard_v1_card_service_proto_goTypes = []any{
 	(*CreateCardRequest)(nil),     // 0: drainboard.v1.CreateCardRequest
 	(*GetCardRequest)(nil),        // 1: drainboard.v1.GetCardRequest
@@ -1300,23 +1230,22 @@ var file_drainboard_v1_card_service_proto_goTypes = []any{
 	(*LinkCardRequest)(nil),       // 6: drainboard.v1.LinkCardRequest
 	(*UnlinkCardRequest)(nil),     // 7: drainboard.v1.UnlinkCardRequest
 	(*CancelCardRequest)(nil),     // 8: drainboard.v1.CancelCardRequest
-	(*StopCardRequest)(nil),       // 9: drainboard.v1.StopCardRequest
-	(*FailCardRequest)(nil),       // 10: drainboard.v1.FailCardRequest
-	(*RetryCardRequest)(nil),      // 11: drainboard.v1.RetryCardRequest
-	(*AnswerCardRequest)(nil),     // 12: drainboard.v1.AnswerCardRequest
-	(*WaiveCardRequest)(nil),      // 13: drainboard.v1.WaiveCardRequest
-	(*RecheckCardRequest)(nil),    // 14: drainboard.v1.RecheckCardRequest
-	(*LandCardRequest)(nil),       // 15: drainboard.v1.LandCardRequest
-	(*Card)(nil),                  // 16: drainboard.v1.Card
-	(CardState)(0),                // 17: drainboard.v1.CardState
-	(*fieldmaskpb.FieldMask)(nil), // 18: google.protobuf.FieldMask
+	(*FailCardRequest)(nil),       // 9: drainboard.v1.FailCardRequest
+	(*RetryCardRequest)(nil),      // 10: drainboard.v1.RetryCardRequest
+	(*AnswerCardRequest)(nil),     // 11: drainboard.v1.AnswerCardRequest
+	(*WaiveCardRequest)(nil),      // 12: drainboard.v1.WaiveCardRequest
+	(*RecheckCardRequest)(nil),    // 13: drainboard.v1.RecheckCardRequest
+	(*LandCardRequest)(nil),       // 14: drainboard.v1.LandCardRequest
+	(*Card)(nil),                  // 15: drainboard.v1.Card
+	(CardState)(0),                // 16: drainboard.v1.CardState
+	(*fieldmaskpb.FieldMask)(nil), // 17: google.protobuf.FieldMask
 }
 var file_drainboard_v1_card_service_proto_depIdxs = []int32{
-	16, // 0: drainboard.v1.CreateCardRequest.card:type_name -> drainboard.v1.Card
-	17, // 1: drainboard.v1.ListCardsRequest.state:type_name -> drainboard.v1.CardState
-	16, // 2: drainboard.v1.ListCardsResponse.cards:type_name -> drainboard.v1.Card
-	16, // 3: drainboard.v1.UpdateCardRequest.card:type_name -> drainboard.v1.Card
-	18, // 4: drainboard.v1.UpdateCardRequest.update_mask:type_name -> google.protobuf.FieldMask
+	15, // 0: drainboard.v1.CreateCardRequest.card:type_name -> drainboard.v1.Card
+	16, // 1: drainboard.v1.ListCardsRequest.state:type_name -> drainboard.v1.CardState
+	15, // 2: drainboard.v1.ListCardsResponse.cards:type_name -> drainboard.v1.Card
+	15, // 3: drainboard.v1.UpdateCardRequest.card:type_name -> drainboard.v1.Card
+	17, // 4: drainboard.v1.UpdateCardRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 5: drainboard.v1.CardService.CreateCard:input_type -> drainboard.v1.CreateCardRequest
 	1,  // 6: drainboard.v1.CardService.GetCard:input_type -> drainboard.v1.GetCardRequest
 	2,  // 7: drainboard.v1.CardService.ListCards:input_type -> drainboard.v1.ListCardsRequest
@@ -1325,30 +1254,28 @@ var file_drainboard_v1_card_service_proto_depIdxs = []int32{
 	6,  // 10: drainboard.v1.CardService.LinkCard:input_type -> drainboard.v1.LinkCardRequest
 	7,  // 11: drainboard.v1.CardService.UnlinkCard:input_type -> drainboard.v1.UnlinkCardRequest
 	8,  // 12: drainboard.v1.CardService.CancelCard:input_type -> drainboard.v1.CancelCardRequest
-	9,  // 13: drainboard.v1.CardService.StopCard:input_type -> drainboard.v1.StopCardRequest
-	10, // 14: drainboard.v1.CardService.FailCard:input_type -> drainboard.v1.FailCardRequest
-	11, // 15: drainboard.v1.CardService.RetryCard:input_type -> drainboard.v1.RetryCardRequest
-	12, // 16: drainboard.v1.CardService.AnswerCard:input_type -> drainboard.v1.AnswerCardRequest
-	13, // 17: drainboard.v1.CardService.WaiveCard:input_type -> drainboard.v1.WaiveCardRequest
-	14, // 18: drainboard.v1.CardService.RecheckCard:input_type -> drainboard.v1.RecheckCardRequest
-	15, // 19: drainboard.v1.CardService.LandCard:input_type -> drainboard.v1.LandCardRequest
-	16, // 20: drainboard.v1.CardService.CreateCard:output_type -> drainboard.v1.Card
-	16, // 21: drainboard.v1.CardService.GetCard:output_type -> drainboard.v1.Card
-	3,  // 22: drainboard.v1.CardService.ListCards:output_type -> drainboard.v1.ListCardsResponse
-	16, // 23: drainboard.v1.CardService.UpdateCard:output_type -> drainboard.v1.Card
-	16, // 24: drainboard.v1.CardService.MoveCard:output_type -> drainboard.v1.Card
-	16, // 25: drainboard.v1.CardService.LinkCard:output_type -> drainboard.v1.Card
-	16, // 26: drainboard.v1.CardService.UnlinkCard:output_type -> drainboard.v1.Card
-	16, // 27: drainboard.v1.CardService.CancelCard:output_type -> drainboard.v1.Card
-	16, // 28: drainboard.v1.CardService.StopCard:output_type -> drainboard.v1.Card
-	16, // 29: drainboard.v1.CardService.FailCard:output_type -> drainboard.v1.Card
-	16, // 30: drainboard.v1.CardService.RetryCard:output_type -> drainboard.v1.Card
-	16, // 31: drainboard.v1.CardService.AnswerCard:output_type -> drainboard.v1.Card
-	16, // 32: drainboard.v1.CardService.WaiveCard:output_type -> drainboard.v1.Card
-	16, // 33: drainboard.v1.CardService.RecheckCard:output_type -> drainboard.v1.Card
-	16, // 34: drainboard.v1.CardService.LandCard:output_type -> drainboard.v1.Card
-	20, // [20:35] is the sub-list for method output_type
-	5,  // [5:20] is the sub-list for method input_type
+	9,  // 13: drainboard.v1.CardService.FailCard:input_type -> drainboard.v1.FailCardRequest
+	10, // 14: drainboard.v1.CardService.RetryCard:input_type -> drainboard.v1.RetryCardRequest
+	11, // 15: drainboard.v1.CardService.AnswerCard:input_type -> drainboard.v1.AnswerCardRequest
+	12, // 16: drainboard.v1.CardService.WaiveCard:input_type -> drainboard.v1.WaiveCardRequest
+	13, // 17: drainboard.v1.CardService.RecheckCard:input_type -> drainboard.v1.RecheckCardRequest
+	14, // 18: drainboard.v1.CardService.LandCard:input_type -> drainboard.v1.LandCardRequest
+	15, // 19: drainboard.v1.CardService.CreateCard:output_type -> drainboard.v1.Card
+	15, // 20: drainboard.v1.CardService.GetCard:output_type -> drainboard.v1.Card
+	3,  // 21: drainboard.v1.CardService.ListCards:output_type -> drainboard.v1.ListCardsResponse
+	15, // 22: drainboard.v1.CardService.UpdateCard:output_type -> drainboard.v1.Card
+	15, // 23: drainboard.v1.CardService.MoveCard:output_type -> drainboard.v1.Card
+	15, // 24: drainboard.v1.CardService.LinkCard:output_type -> drainboard.v1.Card
+	15, // 25: drainboard.v1.CardService.UnlinkCard:output_type -> drainboard.v1.Card
+	15, // 26: drainboard.v1.CardService.CancelCard:output_type -> drainboard.v1.Card
+	15, // 27: drainboard.v1.CardService.FailCard:output_type -> drainboard.v1.Card
+	15, // 28: drainboard.v1.CardService.RetryCard:output_type -> drainboard.v1.Card
+	15, // 29: drainboard.v1.CardService.AnswerCard:output_type -> drainboard.v1.Card
+	15, // 30: drainboard.v1.CardService.WaiveCard:output_type -> drainboard.v1.Card
+	15, // 31: drainboard.v1.CardService.RecheckCard:output_type -> drainboard.v1.Card
+	15, // 32: drainboard.v1.CardService.LandCard:output_type -> drainboard.v1.Card
+	19, // [19:33] is the sub-list for method output_type
+	5,  // [5:19] is the sub-list for method input_type
 	5,  // [5:5] is the sub-list for extension type_name
 	5,  // [5:5] is the sub-list for extension extendee
 	0,  // [0:5] is the sub-list for field type_name
@@ -1368,7 +1295,7 @@ func file_drainboard_v1_card_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_card_service_proto_rawDesc), len(file_drainboard_v1_card_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

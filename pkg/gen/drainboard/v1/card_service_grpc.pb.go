@@ -27,7 +27,6 @@ const (
 	CardService_LinkCard_FullMethodName    = "/drainboard.v1.CardService/LinkCard"
 	CardService_UnlinkCard_FullMethodName  = "/drainboard.v1.CardService/UnlinkCard"
 	CardService_CancelCard_FullMethodName  = "/drainboard.v1.CardService/CancelCard"
-	CardService_StopCard_FullMethodName    = "/drainboard.v1.CardService/StopCard"
 	CardService_FailCard_FullMethodName    = "/drainboard.v1.CardService/FailCard"
 	CardService_RetryCard_FullMethodName   = "/drainboard.v1.CardService/RetryCard"
 	CardService_AnswerCard_FullMethodName  = "/drainboard.v1.CardService/AnswerCard"
@@ -59,8 +58,6 @@ type CardServiceClient interface {
 	UnlinkCard(ctx context.Context, in *UnlinkCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Cancels a card. Its agent is stopped and its work is kept.
 	CancelCard(ctx context.Context, in *CancelCardRequest, opts ...grpc.CallOption) (*Card, error)
-	// Stops a card's agent, keeps its work, and puts the card back in the queue with no attempt spent.
-	StopCard(ctx context.Context, in *StopCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Confirms that no agent can finish a parked card.
 	FailCard(ctx context.Context, in *FailCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Reopens a parked card, or a terminal one that has no delivery, with fresh attempts.
@@ -164,16 +161,6 @@ func (c *cardServiceClient) CancelCard(ctx context.Context, in *CancelCardReques
 	return out, nil
 }
 
-func (c *cardServiceClient) StopCard(ctx context.Context, in *StopCardRequest, opts ...grpc.CallOption) (*Card, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(Card)
-	err := c.cc.Invoke(ctx, CardService_StopCard_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
 func (c *cardServiceClient) FailCard(ctx context.Context, in *FailCardRequest, opts ...grpc.CallOption) (*Card, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Card)
@@ -257,8 +244,6 @@ type CardServiceServer interface {
 	UnlinkCard(context.Context, *UnlinkCardRequest) (*Card, error)
 	// Cancels a card. Its agent is stopped and its work is kept.
 	CancelCard(context.Context, *CancelCardRequest) (*Card, error)
-	// Stops a card's agent, keeps its work, and puts the card back in the queue with no attempt spent.
-	StopCard(context.Context, *StopCardRequest) (*Card, error)
 	// Confirms that no agent can finish a parked card.
 	FailCard(context.Context, *FailCardRequest) (*Card, error)
 	// Reopens a parked card, or a terminal one that has no delivery, with fresh attempts.
@@ -304,9 +289,6 @@ func (UnimplementedCardServiceServer) UnlinkCard(context.Context, *UnlinkCardReq
 }
 func (UnimplementedCardServiceServer) CancelCard(context.Context, *CancelCardRequest) (*Card, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelCard not implemented")
-}
-func (UnimplementedCardServiceServer) StopCard(context.Context, *StopCardRequest) (*Card, error) {
-	return nil, status.Error(codes.Unimplemented, "method StopCard not implemented")
 }
 func (UnimplementedCardServiceServer) FailCard(context.Context, *FailCardRequest) (*Card, error) {
 	return nil, status.Error(codes.Unimplemented, "method FailCard not implemented")
@@ -490,24 +472,6 @@ func _CardService_CancelCard_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
-func _CardService_StopCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(StopCardRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(CardServiceServer).StopCard(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: CardService_StopCard_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(CardServiceServer).StopCard(ctx, req.(*StopCardRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
 func _CardService_FailCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(FailCardRequest)
 	if err := dec(in); err != nil {
@@ -654,10 +618,6 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CancelCard",
 			Handler:    _CardService_CancelCard_Handler,
-		},
-		{
-			MethodName: "StopCard",
-			Handler:    _CardService_StopCard_Handler,
 		},
 		{
 			MethodName: "FailCard",

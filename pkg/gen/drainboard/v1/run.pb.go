@@ -33,7 +33,7 @@ const (
 	RunEnding_RUN_ENDING_UNSPECIFIED RunEnding = 0
 	// Its outcome was accepted, whether a success or a failure.
 	RunEnding_RUN_ENDING_FINISHED RunEnding = 1
-	// Its card was canceled, stopped or moved.
+	// Its card was canceled or moved.
 	RunEnding_RUN_ENDING_STOPPED RunEnding = 2
 	// Its lease lapsed, or its host lost track of it.
 	RunEnding_RUN_ENDING_LOST RunEnding = 3

@@ -1,0 +1,107 @@
+// Package rpc is how services serve and call one another: the server with its health check and access
+// rules, the caller's identity, and errors with stable reasons.
+package rpc
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/telemetry"
+)
+
+// shutdownGrace lets calls in flight finish. Streams are ended at once, and their clients resume them.
+const shutdownGrace = 5 * time.Second
+
+// Node is one running service's place among the others.
+type Node struct {
+	// Listener is where it serves.
+	Listener net.Listener
+	// Secret is shared by the services of one installation, and proves that a call comes from one of them.
+	Secret    string
+	Telemetry *telemetry.Telemetry
+}
+
+// Peer says how to reach another service.
+type Peer struct {
+	// Address is a gRPC target, such as host:port. Calls are spread over all that its name resolves to.
+	Address string
+	// Dial, if set, makes the connection instead, for a service in the same process.
+	Dial func(context.Context) (net.Conn, error)
+}
+
+// Connect returns a connection to a peer, on which calls are made as the named service unless their
+// context has a caller to pass on.
+func (n Node) Connect(service string, peer Peer) (*grpc.ClientConn, error) {
+	target := peer.Address
+	options := append(client.ConnectionOptions(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithPerRPCCredentials(serviceCredentials{service: service, secret: n.Secret}),
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
+		grpc.WithDisableServiceConfig(),
+		n.Telemetry.DialOption(),
+	)
+	if peer.Dial != nil {
+		target = "passthrough:///local"
+		options = append(options, grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return peer.Dial(ctx) }))
+	}
+	conn, err := grpc.NewClient(target, options...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to %q: %w", peer.Address, err)
+	}
+	return conn, nil
+}
+
+// Serve serves what register adds, behind the access rules and validation that the contracts declare,
+// until ctx ends.
+func (n Node) Serve(ctx context.Context, register func(grpc.ServiceRegistrar)) error {
+	guard, err := newGuard(ctx, n)
+	if err != nil {
+		return err
+	}
+	server := n.NewServer(grpc.UnaryInterceptor(guard.unary), grpc.StreamInterceptor(guard.stream))
+	register(server)
+	reflection.Register(server)
+	return Run(ctx, server, n.Listener)
+}
+
+// NewServer returns a server with the settings that every service shares.
+func (n Node) NewServer(options ...grpc.ServerOption) *grpc.Server {
+	return grpc.NewServer(append(options,
+		grpc.MaxRecvMsgSize(client.MaxMessageSize),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
+		n.Telemetry.ServerOption(),
+	)...)
+}
+
+// Run adds the health service to a server and serves until ctx ends. Then it lets calls finish.
+func Run(ctx context.Context, server *grpc.Server, listener net.Listener) error {
+	checks := health.NewServer()
+	grpc_health_v1.RegisterHealthServer(server, checks)
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	select {
+	case err := <-served:
+		server.Stop()
+		if ctx.Err() != nil {
+			return nil
+		}
+		return fmt.Errorf("serve on %s: %w", listener.Addr(), err)
+	case <-ctx.Done():
+	}
+	checks.Shutdown()
+	force := time.AfterFunc(shutdownGrace, server.Stop)
+	defer force.Stop()
+	server.GracefulStop()
+	return nil
+}
