@@ -1,0 +1,160 @@
+package planfile
+
+import (
+	"fmt"
+
+	"github.com/goccy/go-yaml/ast"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+// decoder fills a message from a syntax tree.
+type decoder struct {
+	file    *File
+	schema  schema
+	aliases map[*ast.AliasNode]ast.Node
+	// budget is how many more bytes the plan may grow to, which bounds what aliases expand to.
+	budget int
+}
+
+func newDecoder(file *File, size int) *decoder {
+	return &decoder{file: file, schema: schema{}, aliases: map[*ast.AliasNode]ast.Node{}, budget: expansionLimit + nodeCost*size}
+}
+
+func (d *decoder) plan(body ast.Node) *v1.Plan {
+	ast.Walk(anchors{defined: map[string]ast.Node{}, aliases: d.aliases}, body)
+	plan := &v1.Plan{}
+	if root := d.resolve(body, ""); root != nil {
+		d.message(plan.ProtoReflect(), root, "")
+	}
+	if d.budget < 0 {
+		return nil
+	}
+	return plan
+}
+
+func (d *decoder) message(m protoreflect.Message, node ast.Node, path string) {
+	if mapping, ok := node.(*ast.MappingNode); ok {
+		d.fields(m, mapping, path, map[protoreflect.FieldDescriptor]bool{})
+		return
+	}
+	if text, ok := scalarText(node); ok && m.Descriptor().FullName() == criterionName {
+		m.Set(m.Descriptor().Fields().ByName("text"), protoreflect.ValueOfString(text))
+		return
+	}
+	d.reject(node, path, fmt.Sprintf("expected fields such as \"%s: ...\", and found %s", d.schema.names(m.Descriptor())[0], describe(node)))
+}
+
+// fields sets those fields of a mapping that are not taken, and then those that it merges in with <<.
+func (d *decoder) fields(m protoreflect.Message, mapping *ast.MappingNode, path string, taken map[protoreflect.FieldDescriptor]bool) {
+	var merged []ast.Node
+	own := map[protoreflect.FieldDescriptor]int{}
+	for _, entry := range mapping.Values {
+		if entry.Key.IsMergeKey() {
+			merged = append(merged, items(d.resolve(entry.Value, path))...)
+		} else if field := d.fieldOf(m.Descriptor(), entry.Key, path, own); field != nil && !taken[field] {
+			taken[field] = true
+			d.field(m, field, entry, join(path, field))
+		}
+	}
+	for _, node := range merged {
+		if source, ok := d.resolve(node, path).(*ast.MappingNode); ok {
+			d.fields(m, source, path, taken)
+		} else {
+			d.reject(node, path, "<< must name a set of fields")
+		}
+	}
+}
+
+// fieldOf finds the field that a key names, and notes its line in seen.
+func (d *decoder) fieldOf(
+	message protoreflect.MessageDescriptor, key ast.Node, path string, seen map[protoreflect.FieldDescriptor]int,
+) protoreflect.FieldDescriptor {
+	name, _ := scalarText(d.resolve(key, path))
+	field := d.schema.field(message, name)
+	switch {
+	case d.budget < 0:
+	case field == nil:
+		d.file.add(lineOf(key), path, fmt.Sprintf("unknown field %q: %s", name, spelling.Suggest(name, d.schema.names(message))))
+	case seen[field] != 0:
+		d.file.add(lineOf(key), path, fmt.Sprintf("duplicate field %q: it is already set on line %d", name, seen[field]))
+	default:
+		seen[field] = lineOf(key)
+		return field
+	}
+	return nil
+}
+
+func (d *decoder) field(m protoreflect.Message, field protoreflect.FieldDescriptor, entry *ast.MappingValueNode, path string) {
+	d.file.lines[path] = lineOf(entry.Key)
+	node := d.resolve(entry.Value, path)
+	switch rival := rivalOf(m, field); {
+	case node == nil || node.Type() == ast.NullType:
+	case rival != nil:
+		d.reject(entry.Key, path, fmt.Sprintf("%q is already set, and there can be only one %s: make this a separate entry",
+			rival.Name(), field.ContainingOneof().Name()))
+	case field.IsList():
+		d.list(m.Mutable(field).List(), field, node, path)
+	default:
+		if value, ok := d.value(m.NewField(field), field, node, path); ok {
+			m.Set(field, value)
+		}
+	}
+}
+
+// list keeps an empty element for an item that it cannot read, so that the server's indexes are the file's.
+func (d *decoder) list(list protoreflect.List, field protoreflect.FieldDescriptor, node ast.Node, path string) {
+	for i, item := range items(node) {
+		if d.budget < 0 {
+			return
+		}
+		at := fmt.Sprintf("%s[%d]", path, i)
+		d.file.lines[at] = lineOf(item)
+		element := list.NewElement()
+		if item = d.resolve(item, at); item != nil {
+			element, _ = d.value(element, field, item, at)
+		}
+		list.Append(element)
+	}
+}
+
+// value reads one value of a field. It returns the empty one if it cannot.
+func (d *decoder) value(empty protoreflect.Value, field protoreflect.FieldDescriptor, node ast.Node, path string) (protoreflect.Value, bool) {
+	if !spelling.IsScalar(field) {
+		d.message(empty.Message(), node, path)
+		return empty, true
+	}
+	text, ok := scalarText(node)
+	if !ok {
+		d.reject(node, path, fmt.Sprintf("expected one value, and found %s: if it is text, put it in quotes", describe(node)))
+		return empty, false
+	}
+	value, err := spelling.Parse(field, text)
+	if err != nil {
+		d.reject(node, path, err.Error())
+		return empty, false
+	}
+	return value, true
+}
+
+func (d *decoder) reject(node ast.Node, path, message string) {
+	d.file.faulty[path] = true
+	d.file.add(lineOf(node), path, message)
+}
+
+// rivalOf returns the field that is already set in the same oneof, if there is one.
+func rivalOf(m protoreflect.Message, field protoreflect.FieldDescriptor) protoreflect.FieldDescriptor {
+	if field.ContainingOneof() == nil {
+		return nil
+	}
+	return m.WhichOneof(field.ContainingOneof())
+}
+
+func join(path string, field protoreflect.FieldDescriptor) string {
+	if path == "" {
+		return string(field.Name())
+	}
+	return path + "." + string(field.Name())
+}

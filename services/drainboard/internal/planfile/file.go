@@ -1,0 +1,86 @@
+// Package planfile reads drainboard.yaml into the API's Plan, and knows the line of every field.
+// The protobuf descriptors are its only schema.
+package planfile
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// File is a plan as it was read, with the problems that have been found in it so far.
+type File struct {
+	// Name is how messages refer to the file.
+	Name string
+	// Plan holds every value that could be read. It is nil if the text is not one YAML or JSON document.
+	Plan *v1.Plan
+
+	lines    map[string]int
+	faulty   map[string]bool
+	problems []problem
+}
+
+// Parse reads YAML or JSON. It goes on after a problem, so that Err can report them all.
+func Parse(name string, content []byte) *File {
+	f := &File{Name: name, lines: map[string]int{"": 1}, faulty: map[string]bool{}}
+	text, err := decodeText(content)
+	if err != nil {
+		f.add(strings.Count(text, "\n")+1, "", "this is not UTF-8 text: save the file as UTF-8")
+		return f
+	}
+	if body := f.document(text); body != nil {
+		f.Plan = newDecoder(f, len(text)).plan(body)
+	}
+	return f
+}
+
+// decodeText returns the text up to the first byte that is not valid.
+func decodeText(content []byte) (string, error) {
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), content)
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
+}
+
+func (f *File) document(text string) ast.Node {
+	// The decoder finds duplicate keys itself, since the parser would stop at the first.
+	parsed, err := parser.ParseBytes([]byte(text), 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		f.addSyntaxError(err)
+		return nil
+	}
+	var bodies []ast.Node
+	for _, document := range parsed.Docs {
+		if document.Body != nil && document.Body.Type() != ast.DirectiveType {
+			bodies = append(bodies, document.Body)
+		}
+	}
+	switch len(bodies) {
+	case 0:
+		f.add(1, "", "the plan is empty: it needs at least a board with a key; `drainboard init` writes an example")
+	case 1:
+		return bodies[0]
+	default:
+		f.add(lineOf(bodies[1]), "", "a second document starts here, and a plan is one document: remove the --- before it")
+	}
+	return nil
+}
+
+func (f *File) addSyntaxError(err error) {
+	line, message := 1, err.Error()
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		line, message = syntax.GetToken().Position.Line, syntax.GetMessage()
+	}
+	f.add(line, "", fmt.Sprintf("not valid YAML or JSON (%s): indent with spaces, and quote text that holds \": \" or starts with a symbol", message))
+}
+
+func lineOf(node ast.Node) int {
+	return node.GetToken().Position.Line
+}

@@ -1,0 +1,67 @@
+package planfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drainboard/drainboard/pkg/client"
+)
+
+type problem struct {
+	line    int
+	path    string
+	message string
+}
+
+// Error lists all that is wrong with a plan.
+type Error struct {
+	// Problems are in the order of the file, each as "file:line: field: message".
+	Problems []string
+}
+
+func (e *Error) Error() string { return strings.Join(e.Problems, "\n") }
+
+// Err returns an *Error with the problems found so far, or nil if there are none.
+func (f *File) Err() error {
+	if len(f.problems) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(f.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
+	e := &Error{}
+	// What an anchor holds is read once for each alias, and reported once.
+	for _, p := range slices.CompactFunc(slices.Clone(f.problems), sameFault) {
+		if p.path != "" {
+			p.message = p.path + ": " + p.message
+		}
+		e.Problems = append(e.Problems, fmt.Sprintf("%s:%d: %s", f.Name, p.line, p.message))
+	}
+	return e
+}
+
+func sameFault(a, b problem) bool { return a.line == b.line && a.message == b.message }
+
+// Report adds a problem with the field at a path such as cards[3].title. A field that the file leaves out
+// takes the line of the nearest one that encloses it. A value that could not be read gets no second problem.
+func (f *File) Report(path, message string) {
+	for at := path; !f.faulty[at]; at = at[:max(0, strings.LastIndexAny(at, ".["))] {
+		if line, ok := f.lines[at]; ok {
+			f.add(line, path, message)
+			return
+		}
+	}
+}
+
+// ReportViolations adds the fields that a server found fault with, and says whether its error names any.
+func (f *File) ReportViolations(err error) bool {
+	violations := client.Violations(err)
+	for _, v := range violations {
+		f.Report(strings.TrimPrefix(strings.TrimPrefix(v.GetField(), "plan"), "."), v.GetDescription())
+	}
+	return len(violations) > 0
+}
+
+func (f *File) add(line int, path, message string) {
+	f.problems = append(f.problems, problem{line: line, path: path, message: message})
+}
