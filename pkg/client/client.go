@@ -30,6 +30,7 @@ type Client struct {
 	v1.EventServiceClient
 	v1.EvidenceServiceClient
 	v1.IdentityServiceClient
+	v1.PlanServiceClient
 	v1.RunServiceClient
 	v1.TickServiceClient
 
@@ -56,6 +57,7 @@ func Dial(server, token string, options ...grpc.DialOption) (*Client, error) {
 		EventServiceClient:    v1.NewEventServiceClient(conn),
 		EvidenceServiceClient: v1.NewEvidenceServiceClient(conn),
 		IdentityServiceClient: v1.NewIdentityServiceClient(conn),
+		PlanServiceClient:     v1.NewPlanServiceClient(conn),
 		RunServiceClient:      v1.NewRunServiceClient(conn),
 		TickServiceClient:     v1.NewTickServiceClient(conn),
 		Conn:                  conn,

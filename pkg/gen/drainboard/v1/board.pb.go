@@ -416,7 +416,7 @@ type Runner struct {
 	Resumable bool `protobuf:"varint,5,opt,name=resumable,proto3" json:"resumable,omitempty"`
 	// Agents that cannot start on this board, by name, each with the cause. Connecting the board clears it.
 	PausedAgents map[string]string `protobuf:"bytes,6,rep,name=paused_agents,json=pausedAgents,proto3" json:"paused_agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// The latest failure of a workspace command, and the cards that met it in a row. Three cards pause the board.
+	// The latest failure of a workspace command, and the cards that it parked in a row. Three cards pause the board.
 	Streak        *Streak `protobuf:"bytes,7,opt,name=streak,proto3" json:"streak,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

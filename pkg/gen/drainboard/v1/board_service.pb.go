@@ -24,79 +24,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// A board with its workspace, agents and cards: the content of drainboard.yaml.
-type Plan struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The board's workspace. Leave it out for a board with no repository.
-	Workspace *Workspace `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
-	// The agents. If there are any, the board uses only these.
-	Agents []*Agent `protobuf:"bytes,2,rep,name=agents,proto3" json:"agents,omitempty"`
-	// The board. Its `workspace` and `agents` come from the fields above.
-	Board *Board `protobuf:"bytes,3,opt,name=board,proto3" json:"board,omitempty"`
-	// The cards, each with a key. A new one starts in the drainable column unless it names another.
-	Cards         []*Card `protobuf:"bytes,4,rep,name=cards,proto3" json:"cards,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Plan) Reset() {
-	*x = Plan{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Plan) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Plan) ProtoMessage() {}
-
-func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Plan.ProtoReflect.Descriptor instead.
-func (*Plan) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Plan) GetWorkspace() *Workspace {
-	if x != nil {
-		return x.Workspace
-	}
-	return nil
-}
-
-func (x *Plan) GetAgents() []*Agent {
-	if x != nil {
-		return x.Agents
-	}
-	return nil
-}
-
-func (x *Plan) GetBoard() *Board {
-	if x != nil {
-		return x.Board
-	}
-	return nil
-}
-
-func (x *Plan) GetCards() []*Card {
-	if x != nil {
-		return x.Cards
-	}
-	return nil
-}
-
 // What a board is doing, and why its cards wait.
 type BoardStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -128,7 +55,7 @@ type BoardStatus struct {
 
 func (x *BoardStatus) Reset() {
 	*x = BoardStatus{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[1]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -140,7 +67,7 @@ func (x *BoardStatus) String() string {
 func (*BoardStatus) ProtoMessage() {}
 
 func (x *BoardStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[1]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -153,7 +80,7 @@ func (x *BoardStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BoardStatus.ProtoReflect.Descriptor instead.
 func (*BoardStatus) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{1}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *BoardStatus) GetBoard() *Board {
@@ -250,7 +177,7 @@ type LaneHost struct {
 
 func (x *LaneHost) Reset() {
 	*x = LaneHost{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[2]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -262,7 +189,7 @@ func (x *LaneHost) String() string {
 func (*LaneHost) ProtoMessage() {}
 
 func (x *LaneHost) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[2]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -275,7 +202,7 @@ func (x *LaneHost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LaneHost.ProtoReflect.Descriptor instead.
 func (*LaneHost) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{2}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *LaneHost) GetName() string {
@@ -306,79 +233,6 @@ func (x *LaneHost) GetProblem() string {
 	return ""
 }
 
-// One thing that applying a plan changes.
-type Change struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// What changes: `board`, `agent` or `card`.
-	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
-	// Its key or name.
-	Key string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
-	// Whether it is new.
-	Created bool `protobuf:"varint,3,opt,name=created,proto3" json:"created,omitempty"`
-	// The fields that change, if it is not new.
-	Fields        []string `protobuf:"bytes,4,rep,name=fields,proto3" json:"fields,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Change) Reset() {
-	*x = Change{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Change) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Change) ProtoMessage() {}
-
-func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Change.ProtoReflect.Descriptor instead.
-func (*Change) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Change) GetKind() string {
-	if x != nil {
-		return x.Kind
-	}
-	return ""
-}
-
-func (x *Change) GetKey() string {
-	if x != nil {
-		return x.Key
-	}
-	return ""
-}
-
-func (x *Change) GetCreated() bool {
-	if x != nil {
-		return x.Created
-	}
-	return false
-}
-
-func (x *Change) GetFields() []string {
-	if x != nil {
-		return x.Fields
-	}
-	return nil
-}
-
 // The request of CreateBoard.
 type CreateBoardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -392,7 +246,7 @@ type CreateBoardRequest struct {
 
 func (x *CreateBoardRequest) Reset() {
 	*x = CreateBoardRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[4]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +258,7 @@ func (x *CreateBoardRequest) String() string {
 func (*CreateBoardRequest) ProtoMessage() {}
 
 func (x *CreateBoardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[4]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +271,7 @@ func (x *CreateBoardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateBoardRequest.ProtoReflect.Descriptor instead.
 func (*CreateBoardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{4}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *CreateBoardRequest) GetBoard() *Board {
@@ -445,7 +299,7 @@ type GetBoardRequest struct {
 
 func (x *GetBoardRequest) Reset() {
 	*x = GetBoardRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[5]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -457,7 +311,7 @@ func (x *GetBoardRequest) String() string {
 func (*GetBoardRequest) ProtoMessage() {}
 
 func (x *GetBoardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[5]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -470,7 +324,7 @@ func (x *GetBoardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBoardRequest.ProtoReflect.Descriptor instead.
 func (*GetBoardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{5}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GetBoardRequest) GetBoard() string {
@@ -493,7 +347,7 @@ type ListBoardsRequest struct {
 
 func (x *ListBoardsRequest) Reset() {
 	*x = ListBoardsRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[6]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -505,7 +359,7 @@ func (x *ListBoardsRequest) String() string {
 func (*ListBoardsRequest) ProtoMessage() {}
 
 func (x *ListBoardsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[6]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -518,7 +372,7 @@ func (x *ListBoardsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBoardsRequest.ProtoReflect.Descriptor instead.
 func (*ListBoardsRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{6}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListBoardsRequest) GetPageSize() int32 {
@@ -548,7 +402,7 @@ type ListBoardsResponse struct {
 
 func (x *ListBoardsResponse) Reset() {
 	*x = ListBoardsResponse{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[7]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -560,7 +414,7 @@ func (x *ListBoardsResponse) String() string {
 func (*ListBoardsResponse) ProtoMessage() {}
 
 func (x *ListBoardsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[7]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -573,7 +427,7 @@ func (x *ListBoardsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBoardsResponse.ProtoReflect.Descriptor instead.
 func (*ListBoardsResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{7}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListBoardsResponse) GetBoards() []*Board {
@@ -594,6 +448,7 @@ func (x *ListBoardsResponse) GetNextPageToken() string {
 type UpdateBoardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The board, with its key and the new values. If it has an etag, that must be current.
+	// It is validated once the new values are in place.
 	Board *Board `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
 	// Repeating a request with the same id changes nothing more.
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
@@ -605,7 +460,7 @@ type UpdateBoardRequest struct {
 
 func (x *UpdateBoardRequest) Reset() {
 	*x = UpdateBoardRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[8]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -617,7 +472,7 @@ func (x *UpdateBoardRequest) String() string {
 func (*UpdateBoardRequest) ProtoMessage() {}
 
 func (x *UpdateBoardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[8]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -630,7 +485,7 @@ func (x *UpdateBoardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateBoardRequest.ProtoReflect.Descriptor instead.
 func (*UpdateBoardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{8}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *UpdateBoardRequest) GetBoard() *Board {
@@ -654,125 +509,6 @@ func (x *UpdateBoardRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	return nil
 }
 
-// The request of ApplyPlan.
-type ApplyPlanRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The plan. Errors name its fields by path, such as `plan.cards[3].blocked_by[0]`.
-	Plan *Plan `protobuf:"bytes,1,opt,name=plan,proto3" json:"plan,omitempty"`
-	// Whether to report the changes without making them.
-	DryRun bool `protobuf:"varint,2,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
-	// Whether the plan wins where it clashes with an edit made on the board.
-	Overwrite     bool `protobuf:"varint,3,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ApplyPlanRequest) Reset() {
-	*x = ApplyPlanRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ApplyPlanRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ApplyPlanRequest) ProtoMessage() {}
-
-func (x *ApplyPlanRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ApplyPlanRequest.ProtoReflect.Descriptor instead.
-func (*ApplyPlanRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *ApplyPlanRequest) GetPlan() *Plan {
-	if x != nil {
-		return x.Plan
-	}
-	return nil
-}
-
-func (x *ApplyPlanRequest) GetDryRun() bool {
-	if x != nil {
-		return x.DryRun
-	}
-	return false
-}
-
-func (x *ApplyPlanRequest) GetOverwrite() bool {
-	if x != nil {
-		return x.Overwrite
-	}
-	return false
-}
-
-// The response of ApplyPlan.
-type ApplyPlanResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The board, as it is after the plan.
-	Board *Board `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
-	// What changed. Empty if the board already matched.
-	Changes       []*Change `protobuf:"bytes,2,rep,name=changes,proto3" json:"changes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ApplyPlanResponse) Reset() {
-	*x = ApplyPlanResponse{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ApplyPlanResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ApplyPlanResponse) ProtoMessage() {}
-
-func (x *ApplyPlanResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ApplyPlanResponse.ProtoReflect.Descriptor instead.
-func (*ApplyPlanResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *ApplyPlanResponse) GetBoard() *Board {
-	if x != nil {
-		return x.Board
-	}
-	return nil
-}
-
-func (x *ApplyPlanResponse) GetChanges() []*Change {
-	if x != nil {
-		return x.Changes
-	}
-	return nil
-}
-
 // The request of ConnectBoard.
 type ConnectBoardRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -788,7 +524,7 @@ type ConnectBoardRequest struct {
 
 func (x *ConnectBoardRequest) Reset() {
 	*x = ConnectBoardRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[11]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -800,7 +536,7 @@ func (x *ConnectBoardRequest) String() string {
 func (*ConnectBoardRequest) ProtoMessage() {}
 
 func (x *ConnectBoardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[11]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -813,7 +549,7 @@ func (x *ConnectBoardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConnectBoardRequest.ProtoReflect.Descriptor instead.
 func (*ConnectBoardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{11}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ConnectBoardRequest) GetBoard() string {
@@ -848,7 +584,7 @@ type PauseBoardRequest struct {
 
 func (x *PauseBoardRequest) Reset() {
 	*x = PauseBoardRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[12]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -860,7 +596,7 @@ func (x *PauseBoardRequest) String() string {
 func (*PauseBoardRequest) ProtoMessage() {}
 
 func (x *PauseBoardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[12]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -873,7 +609,7 @@ func (x *PauseBoardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseBoardRequest.ProtoReflect.Descriptor instead.
 func (*PauseBoardRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{12}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PauseBoardRequest) GetBoard() string {
@@ -894,7 +630,7 @@ type GetBoardStatusRequest struct {
 
 func (x *GetBoardStatusRequest) Reset() {
 	*x = GetBoardStatusRequest{}
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[13]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +642,7 @@ func (x *GetBoardStatusRequest) String() string {
 func (*GetBoardStatusRequest) ProtoMessage() {}
 
 func (x *GetBoardStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_service_proto_msgTypes[13]
+	mi := &file_drainboard_v1_board_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +655,7 @@ func (x *GetBoardStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBoardStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetBoardStatusRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{13}
+	return file_drainboard_v1_board_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetBoardStatusRequest) GetBoard() string {
@@ -933,13 +669,7 @@ var File_drainboard_v1_board_service_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_board_service_proto_rawDesc = "" +
 	"\n" +
-	"!drainboard/v1/board_service.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/agent.proto\x1a\x19drainboard/v1/board.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\"\xe1\x01\n" +
-	"\x04Plan\x126\n" +
-	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x126\n" +
-	"\x06agents\x18\x02 \x03(\v2\x14.drainboard.v1.AgentB\b\xbaH\x05\x92\x01\x02\x10dR\x06agents\x122\n" +
-	"\x05board\x18\x03 \x01(\v2\x14.drainboard.v1.BoardB\x06\xbaH\x03\xc8\x01\x01R\x05board\x125\n" +
-	"\x05cards\x18\x04 \x03(\v2\x13.drainboard.v1.CardB\n" +
-	"\xbaH\a\x92\x01\x04\x10\xc0\x9a\fR\x05cards\"\x8a\x03\n" +
+	"!drainboard/v1/board_service.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\x1a google/protobuf/field_mask.proto\"\x8a\x03\n" +
 	"\vBoardStatus\x12*\n" +
 	"\x05board\x18\x01 \x01(\v2\x14.drainboard.v1.BoardR\x05board\x12\x12\n" +
 	"\x04idle\x18\x02 \x01(\bR\x04idle\x12!\n" +
@@ -957,12 +687,7 @@ const file_drainboard_v1_board_service_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bcapacity\x18\x02 \x01(\x05R\bcapacity\x12\x18\n" +
 	"\arunning\x18\x03 \x01(\x05R\arunning\x12\x18\n" +
-	"\aproblem\x18\x04 \x01(\tR\aproblem\"`\n" +
-	"\x06Change\x12\x12\n" +
-	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
-	"\x03key\x18\x02 \x01(\tR\x03key\x12\x18\n" +
-	"\acreated\x18\x03 \x01(\bR\acreated\x12\x16\n" +
-	"\x06fields\x18\x04 \x03(\tR\x06fields\"q\n" +
+	"\aproblem\x18\x04 \x01(\tR\aproblem\"q\n" +
 	"\x12CreateBoardRequest\x122\n" +
 	"\x05board\x18\x01 \x01(\v2\x14.drainboard.v1.BoardB\x06\xbaH\x03\xc8\x01\x01R\x05board\x12'\n" +
 	"\n" +
@@ -977,18 +702,11 @@ const file_drainboard_v1_board_service_proto_rawDesc = "" +
 	"\x06boards\x18\x01 \x03(\v2\x14.drainboard.v1.BoardR\x06boards\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xae\x01\n" +
 	"\x12UpdateBoardRequest\x122\n" +
-	"\x05board\x18\x01 \x01(\v2\x14.drainboard.v1.BoardB\x06\xbaH\x03\xc8\x01\x01R\x05board\x12'\n" +
+	"\x05board\x18\x01 \x01(\v2\x14.drainboard.v1.BoardB\x06\xbaH\x03\xd8\x01\x03R\x05board\x12'\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12;\n" +
 	"\vupdate_mask\x18\x03 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask\"z\n" +
-	"\x10ApplyPlanRequest\x12/\n" +
-	"\x04plan\x18\x01 \x01(\v2\x13.drainboard.v1.PlanB\x06\xbaH\x03\xc8\x01\x01R\x04plan\x12\x17\n" +
-	"\adry_run\x18\x02 \x01(\bR\x06dryRun\x12\x1c\n" +
-	"\toverwrite\x18\x03 \x01(\bR\toverwrite\"p\n" +
-	"\x11ApplyPlanResponse\x12*\n" +
-	"\x05board\x18\x01 \x01(\v2\x14.drainboard.v1.BoardR\x05board\x12/\n" +
-	"\achanges\x18\x02 \x03(\v2\x15.drainboard.v1.ChangeR\achanges\"\x95\x01\n" +
+	"updateMask\"\x95\x01\n" +
 	"\x13ConnectBoardRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12;\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x19.drainboard.v1.RunnerModeB\f\xbaH\t\x82\x01\x06\x18\x00\x18\x02\x18\x03R\x04mode\x12 \n" +
@@ -997,7 +715,7 @@ const file_drainboard_v1_board_service_proto_rawDesc = "" +
 	"\x11PauseBoardRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\"8\n" +
 	"\x15GetBoardStatusRequest\x12\x1f\n" +
-	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board2\x99\a\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board2\xa4\x06\n" +
 	"\fBoardService\x12g\n" +
 	"\vCreateBoard\x12!.drainboard.v1.CreateBoardRequest\x1a\x14.drainboard.v1.Board\"\x1f\x82\x80\x19\x02\b\x03\x82\xd3\xe4\x93\x02\x13:\x05board\"\n" +
 	"/v1/boards\x12d\n" +
@@ -1005,8 +723,7 @@ const file_drainboard_v1_board_service_proto_rawDesc = "" +
 	"\n" +
 	"ListBoards\x12 .drainboard.v1.ListBoardsRequest\x1a!.drainboard.v1.ListBoardsResponse\"\x18\x82\x80\x19\x02\b\x01\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/v1/boards\x12s\n" +
-	"\vUpdateBoard\x12!.drainboard.v1.UpdateBoardRequest\x1a\x14.drainboard.v1.Board\"+\x82\x80\x19\x02\b\x03\x82\xd3\xe4\x93\x02\x1f:\x05board2\x16/v1/boards/{board.key}\x12s\n" +
-	"\tApplyPlan\x12\x1f.drainboard.v1.ApplyPlanRequest\x1a .drainboard.v1.ApplyPlanResponse\"#\x82\x80\x19\x02\b\x03\x82\xd3\xe4\x93\x02\x17:\x04plan\"\x0f/v1/plans:apply\x12u\n" +
+	"\vUpdateBoard\x12!.drainboard.v1.UpdateBoardRequest\x1a\x14.drainboard.v1.Board\"+\x82\x80\x19\x02\b\x03\x82\xd3\xe4\x93\x02\x1f:\x05board2\x16/v1/boards/{board.key}\x12u\n" +
 	"\fConnectBoard\x12\".drainboard.v1.ConnectBoardRequest\x1a\x14.drainboard.v1.Board\"+\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/boards/{board}:connect\x12o\n" +
 	"\n" +
 	"PauseBoard\x12 .drainboard.v1.PauseBoardRequest\x1a\x14.drainboard.v1.Board\")\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02\x1d:\x01*\"\x18/v1/boards/{board}:pause\x12{\n" +
@@ -1025,67 +742,52 @@ func file_drainboard_v1_board_service_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_board_service_proto_rawDescData
 }
 
-var file_drainboard_v1_board_service_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_drainboard_v1_board_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_drainboard_v1_board_service_proto_goTypes = []any{
-	(*Plan)(nil),                  // 0: drainboard.v1.Plan
-	(*BoardStatus)(nil),           // 1: drainboard.v1.BoardStatus
-	(*LaneHost)(nil),              // 2: drainboard.v1.LaneHost
-	(*Change)(nil),                // 3: drainboard.v1.Change
-	(*CreateBoardRequest)(nil),    // 4: drainboard.v1.CreateBoardRequest
-	(*GetBoardRequest)(nil),       // 5: drainboard.v1.GetBoardRequest
-	(*ListBoardsRequest)(nil),     // 6: drainboard.v1.ListBoardsRequest
-	(*ListBoardsResponse)(nil),    // 7: drainboard.v1.ListBoardsResponse
-	(*UpdateBoardRequest)(nil),    // 8: drainboard.v1.UpdateBoardRequest
-	(*ApplyPlanRequest)(nil),      // 9: drainboard.v1.ApplyPlanRequest
-	(*ApplyPlanResponse)(nil),     // 10: drainboard.v1.ApplyPlanResponse
-	(*ConnectBoardRequest)(nil),   // 11: drainboard.v1.ConnectBoardRequest
-	(*PauseBoardRequest)(nil),     // 12: drainboard.v1.PauseBoardRequest
-	(*GetBoardStatusRequest)(nil), // 13: drainboard.v1.GetBoardStatusRequest
-	(*Workspace)(nil),             // 14: drainboard.v1.Workspace
-	(*Agent)(nil),                 // 15: drainboard.v1.Agent
-	(*Board)(nil),                 // 16: drainboard.v1.Board
-	(*Card)(nil),                  // 17: drainboard.v1.Card
-	(*fieldmaskpb.FieldMask)(nil), // 18: google.protobuf.FieldMask
-	(RunnerMode)(0),               // 19: drainboard.v1.RunnerMode
+	(*BoardStatus)(nil),           // 0: drainboard.v1.BoardStatus
+	(*LaneHost)(nil),              // 1: drainboard.v1.LaneHost
+	(*CreateBoardRequest)(nil),    // 2: drainboard.v1.CreateBoardRequest
+	(*GetBoardRequest)(nil),       // 3: drainboard.v1.GetBoardRequest
+	(*ListBoardsRequest)(nil),     // 4: drainboard.v1.ListBoardsRequest
+	(*ListBoardsResponse)(nil),    // 5: drainboard.v1.ListBoardsResponse
+	(*UpdateBoardRequest)(nil),    // 6: drainboard.v1.UpdateBoardRequest
+	(*ConnectBoardRequest)(nil),   // 7: drainboard.v1.ConnectBoardRequest
+	(*PauseBoardRequest)(nil),     // 8: drainboard.v1.PauseBoardRequest
+	(*GetBoardStatusRequest)(nil), // 9: drainboard.v1.GetBoardStatusRequest
+	(*Board)(nil),                 // 10: drainboard.v1.Board
+	(*Card)(nil),                  // 11: drainboard.v1.Card
+	(*fieldmaskpb.FieldMask)(nil), // 12: google.protobuf.FieldMask
+	(RunnerMode)(0),               // 13: drainboard.v1.RunnerMode
 }
 var file_drainboard_v1_board_service_proto_depIdxs = []int32{
-	14, // 0: drainboard.v1.Plan.workspace:type_name -> drainboard.v1.Workspace
-	15, // 1: drainboard.v1.Plan.agents:type_name -> drainboard.v1.Agent
-	16, // 2: drainboard.v1.Plan.board:type_name -> drainboard.v1.Board
-	17, // 3: drainboard.v1.Plan.cards:type_name -> drainboard.v1.Card
-	16, // 4: drainboard.v1.BoardStatus.board:type_name -> drainboard.v1.Board
-	17, // 5: drainboard.v1.BoardStatus.working:type_name -> drainboard.v1.Card
-	17, // 6: drainboard.v1.BoardStatus.waiting:type_name -> drainboard.v1.Card
-	2,  // 7: drainboard.v1.BoardStatus.hosts:type_name -> drainboard.v1.LaneHost
-	16, // 8: drainboard.v1.CreateBoardRequest.board:type_name -> drainboard.v1.Board
-	16, // 9: drainboard.v1.ListBoardsResponse.boards:type_name -> drainboard.v1.Board
-	16, // 10: drainboard.v1.UpdateBoardRequest.board:type_name -> drainboard.v1.Board
-	18, // 11: drainboard.v1.UpdateBoardRequest.update_mask:type_name -> google.protobuf.FieldMask
-	0,  // 12: drainboard.v1.ApplyPlanRequest.plan:type_name -> drainboard.v1.Plan
-	16, // 13: drainboard.v1.ApplyPlanResponse.board:type_name -> drainboard.v1.Board
-	3,  // 14: drainboard.v1.ApplyPlanResponse.changes:type_name -> drainboard.v1.Change
-	19, // 15: drainboard.v1.ConnectBoardRequest.mode:type_name -> drainboard.v1.RunnerMode
-	4,  // 16: drainboard.v1.BoardService.CreateBoard:input_type -> drainboard.v1.CreateBoardRequest
-	5,  // 17: drainboard.v1.BoardService.GetBoard:input_type -> drainboard.v1.GetBoardRequest
-	6,  // 18: drainboard.v1.BoardService.ListBoards:input_type -> drainboard.v1.ListBoardsRequest
-	8,  // 19: drainboard.v1.BoardService.UpdateBoard:input_type -> drainboard.v1.UpdateBoardRequest
-	9,  // 20: drainboard.v1.BoardService.ApplyPlan:input_type -> drainboard.v1.ApplyPlanRequest
-	11, // 21: drainboard.v1.BoardService.ConnectBoard:input_type -> drainboard.v1.ConnectBoardRequest
-	12, // 22: drainboard.v1.BoardService.PauseBoard:input_type -> drainboard.v1.PauseBoardRequest
-	13, // 23: drainboard.v1.BoardService.GetBoardStatus:input_type -> drainboard.v1.GetBoardStatusRequest
-	16, // 24: drainboard.v1.BoardService.CreateBoard:output_type -> drainboard.v1.Board
-	16, // 25: drainboard.v1.BoardService.GetBoard:output_type -> drainboard.v1.Board
-	7,  // 26: drainboard.v1.BoardService.ListBoards:output_type -> drainboard.v1.ListBoardsResponse
-	16, // 27: drainboard.v1.BoardService.UpdateBoard:output_type -> drainboard.v1.Board
-	10, // 28: drainboard.v1.BoardService.ApplyPlan:output_type -> drainboard.v1.ApplyPlanResponse
-	16, // 29: drainboard.v1.BoardService.ConnectBoard:output_type -> drainboard.v1.Board
-	16, // 30: drainboard.v1.BoardService.PauseBoard:output_type -> drainboard.v1.Board
-	1,  // 31: drainboard.v1.BoardService.GetBoardStatus:output_type -> drainboard.v1.BoardStatus
-	24, // [24:32] is the sub-list for method output_type
-	16, // [16:24] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	10, // 0: drainboard.v1.BoardStatus.board:type_name -> drainboard.v1.Board
+	11, // 1: drainboard.v1.BoardStatus.working:type_name -> drainboard.v1.Card
+	11, // 2: drainboard.v1.BoardStatus.waiting:type_name -> drainboard.v1.Card
+	1,  // 3: drainboard.v1.BoardStatus.hosts:type_name -> drainboard.v1.LaneHost
+	10, // 4: drainboard.v1.CreateBoardRequest.board:type_name -> drainboard.v1.Board
+	10, // 5: drainboard.v1.ListBoardsResponse.boards:type_name -> drainboard.v1.Board
+	10, // 6: drainboard.v1.UpdateBoardRequest.board:type_name -> drainboard.v1.Board
+	12, // 7: drainboard.v1.UpdateBoardRequest.update_mask:type_name -> google.protobuf.FieldMask
+	13, // 8: drainboard.v1.ConnectBoardRequest.mode:type_name -> drainboard.v1.RunnerMode
+	2,  // 9: drainboard.v1.BoardService.CreateBoard:input_type -> drainboard.v1.CreateBoardRequest
+	3,  // 10: drainboard.v1.BoardService.GetBoard:input_type -> drainboard.v1.GetBoardRequest
+	4,  // 11: drainboard.v1.BoardService.ListBoards:input_type -> drainboard.v1.ListBoardsRequest
+	6,  // 12: drainboard.v1.BoardService.UpdateBoard:input_type -> drainboard.v1.UpdateBoardRequest
+	7,  // 13: drainboard.v1.BoardService.ConnectBoard:input_type -> drainboard.v1.ConnectBoardRequest
+	8,  // 14: drainboard.v1.BoardService.PauseBoard:input_type -> drainboard.v1.PauseBoardRequest
+	9,  // 15: drainboard.v1.BoardService.GetBoardStatus:input_type -> drainboard.v1.GetBoardStatusRequest
+	10, // 16: drainboard.v1.BoardService.CreateBoard:output_type -> drainboard.v1.Board
+	10, // 17: drainboard.v1.BoardService.GetBoard:output_type -> drainboard.v1.Board
+	5,  // 18: drainboard.v1.BoardService.ListBoards:output_type -> drainboard.v1.ListBoardsResponse
+	10, // 19: drainboard.v1.BoardService.UpdateBoard:output_type -> drainboard.v1.Board
+	10, // 20: drainboard.v1.BoardService.ConnectBoard:output_type -> drainboard.v1.Board
+	10, // 21: drainboard.v1.BoardService.PauseBoard:output_type -> drainboard.v1.Board
+	0,  // 22: drainboard.v1.BoardService.GetBoardStatus:output_type -> drainboard.v1.BoardStatus
+	16, // [16:23] is the sub-list for method output_type
+	9,  // [9:16] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_board_service_proto_init() }
@@ -1094,18 +796,16 @@ func file_drainboard_v1_board_service_proto_init() {
 		return
 	}
 	file_drainboard_v1_access_proto_init()
-	file_drainboard_v1_agent_proto_init()
 	file_drainboard_v1_board_proto_init()
 	file_drainboard_v1_card_proto_init()
 	file_drainboard_v1_rules_proto_init()
-	file_drainboard_v1_workspace_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_board_service_proto_rawDesc), len(file_drainboard_v1_board_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -23,7 +23,6 @@ const (
 	BoardService_GetBoard_FullMethodName       = "/drainboard.v1.BoardService/GetBoard"
 	BoardService_ListBoards_FullMethodName     = "/drainboard.v1.BoardService/ListBoards"
 	BoardService_UpdateBoard_FullMethodName    = "/drainboard.v1.BoardService/UpdateBoard"
-	BoardService_ApplyPlan_FullMethodName      = "/drainboard.v1.BoardService/ApplyPlan"
 	BoardService_ConnectBoard_FullMethodName   = "/drainboard.v1.BoardService/ConnectBoard"
 	BoardService_PauseBoard_FullMethodName     = "/drainboard.v1.BoardService/PauseBoard"
 	BoardService_GetBoardStatus_FullMethodName = "/drainboard.v1.BoardService/GetBoardStatus"
@@ -33,7 +32,7 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Makes boards, applies plans to them, and drives their runners.
+// Makes boards and drives their runners.
 type BoardServiceClient interface {
 	// Makes a board.
 	CreateBoard(ctx context.Context, in *CreateBoardRequest, opts ...grpc.CallOption) (*Board, error)
@@ -43,9 +42,6 @@ type BoardServiceClient interface {
 	ListBoards(ctx context.Context, in *ListBoardsRequest, opts ...grpc.CallOption) (*ListBoardsResponse, error)
 	// Changes a board's settings.
 	UpdateBoard(ctx context.Context, in *UpdateBoardRequest, opts ...grpc.CallOption) (*Board, error)
-	// Creates or updates what a plan describes, all or nothing. It removes what it once set and the plan no
-	// longer says, refuses to overwrite an edit made on the board, and never moves, reopens or deletes a card.
-	ApplyPlan(ctx context.Context, in *ApplyPlanRequest, opts ...grpc.CallOption) (*ApplyPlanResponse, error)
 	// Turns the runner on, lifts any pause, and has the target looked at for merges made by hand.
 	ConnectBoard(ctx context.Context, in *ConnectBoardRequest, opts ...grpc.CallOption) (*Board, error)
 	// Stops the runner from starting cards. Live runs finish and land.
@@ -102,16 +98,6 @@ func (c *boardServiceClient) UpdateBoard(ctx context.Context, in *UpdateBoardReq
 	return out, nil
 }
 
-func (c *boardServiceClient) ApplyPlan(ctx context.Context, in *ApplyPlanRequest, opts ...grpc.CallOption) (*ApplyPlanResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ApplyPlanResponse)
-	err := c.cc.Invoke(ctx, BoardService_ApplyPlan_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
 func (c *boardServiceClient) ConnectBoard(ctx context.Context, in *ConnectBoardRequest, opts ...grpc.CallOption) (*Board, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Board)
@@ -146,7 +132,7 @@ func (c *boardServiceClient) GetBoardStatus(ctx context.Context, in *GetBoardSta
 // All implementations should embed UnimplementedBoardServiceServer
 // for forward compatibility.
 //
-// Makes boards, applies plans to them, and drives their runners.
+// Makes boards and drives their runners.
 type BoardServiceServer interface {
 	// Makes a board.
 	CreateBoard(context.Context, *CreateBoardRequest) (*Board, error)
@@ -156,9 +142,6 @@ type BoardServiceServer interface {
 	ListBoards(context.Context, *ListBoardsRequest) (*ListBoardsResponse, error)
 	// Changes a board's settings.
 	UpdateBoard(context.Context, *UpdateBoardRequest) (*Board, error)
-	// Creates or updates what a plan describes, all or nothing. It removes what it once set and the plan no
-	// longer says, refuses to overwrite an edit made on the board, and never moves, reopens or deletes a card.
-	ApplyPlan(context.Context, *ApplyPlanRequest) (*ApplyPlanResponse, error)
 	// Turns the runner on, lifts any pause, and has the target looked at for merges made by hand.
 	ConnectBoard(context.Context, *ConnectBoardRequest) (*Board, error)
 	// Stops the runner from starting cards. Live runs finish and land.
@@ -185,9 +168,6 @@ func (UnimplementedBoardServiceServer) ListBoards(context.Context, *ListBoardsRe
 }
 func (UnimplementedBoardServiceServer) UpdateBoard(context.Context, *UpdateBoardRequest) (*Board, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateBoard not implemented")
-}
-func (UnimplementedBoardServiceServer) ApplyPlan(context.Context, *ApplyPlanRequest) (*ApplyPlanResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ApplyPlan not implemented")
 }
 func (UnimplementedBoardServiceServer) ConnectBoard(context.Context, *ConnectBoardRequest) (*Board, error) {
 	return nil, status.Error(codes.Unimplemented, "method ConnectBoard not implemented")
@@ -290,24 +270,6 @@ func _BoardService_UpdateBoard_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
-func _BoardService_ApplyPlan_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ApplyPlanRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(BoardServiceServer).ApplyPlan(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: BoardService_ApplyPlan_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(BoardServiceServer).ApplyPlan(ctx, req.(*ApplyPlanRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
 func _BoardService_ConnectBoard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ConnectBoardRequest)
 	if err := dec(in); err != nil {
@@ -384,10 +346,6 @@ var BoardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateBoard",
 			Handler:    _BoardService_UpdateBoard_Handler,
-		},
-		{
-			MethodName: "ApplyPlan",
-			Handler:    _BoardService_ApplyPlan_Handler,
 		},
 		{
 			MethodName: "ConnectBoard",

@@ -351,7 +351,9 @@ type Card struct {
 	// When it was made.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,35,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// When it last changed.
-	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,36,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,36,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	// What people have told its agent, by an answer or with a retry. Every later run is given these.
+	Notes         []string `protobuf:"bytes,37,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -571,6 +573,13 @@ func (x *Card) GetCreateTime() *timestamppb.Timestamp {
 func (x *Card) GetUpdateTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.UpdateTime
+	}
+	return nil
+}
+
+func (x *Card) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1062,7 +1071,7 @@ var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\t\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\t\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1097,7 +1106,8 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\vcreate_time\x18# \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"createTime\x12A\n" +
 	"\vupdate_time\x18$ \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"updateTime\"S\n" +
+	"updateTime\x12\x1a\n" +
+	"\x05notes\x18% \x03(\tB\x04\xe2A\x01\x03R\x05notes\"S\n" +
 	"\x04Wait\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.drainboard.v1.WaitReasonR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\"\xff\x01\n" +

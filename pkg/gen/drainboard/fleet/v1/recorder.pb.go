@@ -395,9 +395,9 @@ var File_drainboard_fleet_v1_recorder_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_recorder_proto_rawDesc = "" +
 	"\n" +
-	"\"drainboard/fleet/v1/recorder.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\"\x92\x01\n" +
-	"\x10AppendLogRequest\x12\x14\n" +
-	"\x05board\x18\x01 \x01(\tR\x05board\x12(\n" +
+	"\"drainboard/fleet/v1/recorder.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\"\x9d\x01\n" +
+	"\x10AppendLogRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12(\n" +
 	"\n" +
 	"assignment\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\n" +
 	"assignment\x12\x1f\n" +

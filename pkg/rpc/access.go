@@ -1,0 +1,66 @@
+package rpc
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// accessRule returns the rule that the contracts declare for a method such as /package.Service/Method.
+// It is nil, which admits nobody, if they declare none.
+func accessRule(method string) *v1.Access {
+	name := protoreflect.FullName(strings.ReplaceAll(strings.TrimPrefix(method, "/"), "/", "."))
+	descriptor, err := protoregistry.GlobalFiles.FindDescriptorByName(name)
+	if err != nil {
+		return nil
+	}
+	rule, _ := proto.GetExtension(descriptor.Options(), v1.E_Access).(*v1.Access)
+	return rule
+}
+
+// authorize says why a caller may not make a request, or returns nil if it may.
+func authorize(rule *v1.Access, caller *fleetv1.Caller, request any) error {
+	switch {
+	case caller.GetService() != "":
+		if !slices.Contains(rule.GetServices(), caller.GetService()) {
+			return deny("the %s may not make this call", caller.GetService())
+		}
+	case caller.GetRun() != "":
+		scoped, ok := request.(interface{ GetBoard() string })
+		if !rule.GetRun() || !ok || scoped.GetBoard() != caller.GetBoard() {
+			return deny("a run's token can only read the cards and runs of its own board")
+		}
+	case rule.GetRole() == v1.Role_ROLE_UNSPECIFIED:
+		return deny("only Drainboard's own services may make this call")
+	case !holds(caller.GetRole(), rule.GetRole()):
+		return deny("this needs the role %s, and the token has %s: ask an owner for another token", roleWord(rule.GetRole()), roleWord(caller.GetRole()))
+	case rule.GetOperator() && !caller.GetOperator():
+		return deny("only the operator, an owner of the first tenant, may do this")
+	}
+	return nil
+}
+
+func holds(role, needed v1.Role) bool {
+	if role == v1.Role_ROLE_LANE_HOST || needed == v1.Role_ROLE_LANE_HOST {
+		return role == needed
+	}
+	return role >= needed
+}
+
+func roleWord(role v1.Role) string { return Word(role, "ROLE_") }
+
+// Word spells an enum value as people type it: CARD_STATE_INPUT_REQUIRED becomes input-required.
+func Word(value interface{ String() string }, prefix string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(value.String(), prefix), "_", "-"))
+}
+
+func deny(format string, args ...any) error {
+	return Errorf(codes.PermissionDenied, "PERMISSION_DENIED", format, args...)
+}

@@ -1,0 +1,101 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+)
+
+// guard stands before every handler of a service: it identifies the caller, applies the method's access
+// rule, validates the request and translates the error.
+type guard struct {
+	node    Node
+	serving context.Context //nolint:containedctx // Its end is the signal that ends every stream.
+}
+
+func newGuard(serving context.Context, node Node) (*guard, error) {
+	if node.Secret == "" {
+		return nil, errors.New("the services' shared secret is empty")
+	}
+	return &guard{node: node, serving: serving}, nil
+}
+
+// open reports whether a method is gRPC's own health check or reflection, which need no caller.
+func open(method string) bool { return strings.HasPrefix(method, "/grpc.") }
+
+func (g *guard) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
+	if open(info.FullMethod) {
+		return handler(ctx, request)
+	}
+	err = g.call(ctx, info.FullMethod, func(ctx context.Context) error {
+		if err := admit(ctx, info.FullMethod, request); err != nil {
+			return err
+		}
+		response, err = handler(ctx, request)
+		return err
+	})
+	return response, err
+}
+
+func (g *guard) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	if open(info.FullMethod) {
+		return handler(service, stream)
+	}
+	ctx, cancel := context.WithCancel(stream.Context())
+	defer cancel()
+	defer context.AfterFunc(g.serving, cancel)()
+	return g.call(ctx, info.FullMethod, func(ctx context.Context) error {
+		return handler(service, &guardedStream{ServerStream: stream, ctx: ctx, method: info.FullMethod})
+	})
+}
+
+func (g *guard) call(ctx context.Context, method string, handle func(context.Context) error) error {
+	caller, err := identify(ctx, g.node.Secret)
+	if err != nil {
+		return err
+	}
+	ctx = context.WithValue(ctx, incomingKey{}, caller)
+	return g.translate(ctx, method, Recovered(func() error { return handle(ctx) }))
+}
+
+// Recovered runs f and turns a panic into an error, so that one bad call does not end every other.
+func Recovered(f func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+		}
+	}()
+	return f()
+}
+
+func admit(ctx context.Context, method string, request any) error {
+	if err := authorize(accessRule(method), Caller(ctx), request); err != nil {
+		return err
+	}
+	var violations Violations
+	if message, ok := request.(proto.Message); ok {
+		violations.Validate("", message)
+	}
+	return violations.Err()
+}
+
+// guardedStream admits each message that it receives. A handler does nothing before its first.
+type guardedStream struct {
+	grpc.ServerStream
+	ctx    context.Context //nolint:containedctx // A stream's context is its own.
+	method string
+}
+
+func (s *guardedStream) Context() context.Context { return s.ctx }
+
+func (s *guardedStream) RecvMsg(message any) error {
+	if err := s.ServerStream.RecvMsg(message); err != nil {
+		return err
+	}
+	return admit(s.ctx, s.method, message)
+}
