@@ -1,0 +1,148 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// idleLimit is how many supervisors wait for another job. Each costs a few megabytes.
+const idleLimit = 8
+
+// Launcher starts jobs, each under a supervisor that has no other.
+type Launcher struct {
+	argv []string
+
+	mu     sync.Mutex
+	idle   []*process
+	closed bool
+}
+
+// process is the lane-manager's end of a supervisor.
+type process struct {
+	stdin io.Closer
+	jobs  *gob.Encoder
+	// replies closes when the supervisor has exited. It has room for both replies to a job.
+	replies chan reply
+}
+
+// NewLauncher starts a first supervisor with argv, a command that calls Serve.
+func NewLauncher(argv []string) (*Launcher, error) {
+	if len(argv) == 0 {
+		return nil, errors.New("no command is configured to start a supervisor")
+	}
+	l := &Launcher{argv: argv}
+	first, err := l.spawn()
+	if err != nil {
+		return nil, err
+	}
+	l.park(first)
+	return l, nil
+}
+
+func (l *Launcher) spawn() (*process, error) {
+	cmd := exec.Command(l.argv[0], l.argv[1:]...) //nolint:gosec,noctx // It is this program, and must outlive any context.
+	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return nil, fmt.Errorf("start a supervisor: %w", err)
+	}
+	p := &process{stdin: stdin, jobs: gob.NewEncoder(stdin), replies: make(chan reply, 2)}
+	// The goroutine belongs to the supervisor, and ends by reaping it.
+	go func() {
+		for decoder := gob.NewDecoder(stdout); ; {
+			var r reply
+			if decoder.Decode(&r) != nil {
+				break
+			}
+			p.replies <- r
+		}
+		close(p.replies)
+		_ = cmd.Wait()
+	}()
+	return p, nil
+}
+
+// take returns a supervisor that is alive and has no job.
+func (l *Launcher) take() (*process, error) {
+	l.mu.Lock()
+	for len(l.idle) > 0 {
+		p := l.idle[0]
+		l.idle = l.idle[1:]
+		select {
+		case <-p.replies:
+		default:
+			l.mu.Unlock()
+			return p, nil
+		}
+	}
+	l.mu.Unlock()
+	return l.spawn()
+}
+
+func (l *Launcher) park(p *process) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || len(l.idle) == idleLimit {
+		p.dismiss()
+		return
+	}
+	l.idle = append(l.idle, p)
+}
+
+// dismiss lets the supervisor exit once it has no job that outlives the lane-manager.
+func (p *process) dismiss() { _ = p.stdin.Close() }
+
+// Close dismisses the idle supervisors.
+func (l *Launcher) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, p := range l.idle {
+		p.dismiss()
+	}
+	l.idle, l.closed = nil, true
+}
+
+// Run runs a job to its end, and calls onStart once the command has started. If stop closes, the command is
+// stopped. If ctx ends, Run returns at once, and the job's receipt can be waited for later.
+func (l *Launcher) Run(ctx context.Context, job Job, stop <-chan struct{}, onStart func()) (Exit, error) {
+	p, err := l.take()
+	if err != nil {
+		return Exit{}, err
+	}
+	// If the supervisor is gone, its replies close.
+	_ = p.jobs.Encode(job)
+	for {
+		select {
+		case <-ctx.Done():
+			p.dismiss()
+			return Exit{}, ctx.Err()
+		case <-stop:
+			if job.Receipt.Stop() == nil {
+				stop = nil
+			} else {
+				time.Sleep(pollInterval)
+			}
+		case r, alive := <-p.replies:
+			switch {
+			case !alive:
+				return job.Receipt.exit()
+			case r.Failure != "":
+				l.park(p)
+				return Exit{}, errors.New(r.Failure)
+			case r.Exit != nil:
+				l.park(p)
+				return *r.Exit, nil
+			}
+			onStart()
+		}
+	}
+}
