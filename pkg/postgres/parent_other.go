@@ -1,0 +1,8 @@
+//go:build !linux
+
+package postgres
+
+import "syscall"
+
+// EndWithParent has the kernel send a child the signal when its parent dies, on systems that can.
+func EndWithParent(*syscall.SysProcAttr, syscall.Signal) {}

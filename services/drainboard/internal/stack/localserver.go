@@ -1,0 +1,167 @@
+package stack
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/telemetry"
+	"github.com/drainboard/drainboard/services/board"
+	"github.com/drainboard/drainboard/services/dispatcher"
+	"github.com/drainboard/drainboard/services/drainboard/internal/local"
+	"github.com/drainboard/drainboard/services/gateway"
+	"github.com/drainboard/drainboard/services/outcomerecorder"
+)
+
+const (
+	hostTokenFile = "host-token"
+	portFile      = "port"
+
+	// pipeSize is the buffer of a connection between two services in this process.
+	pipeSize = 1 << 20
+	// homeCheckInterval is how long a server outlives the deletion of its home.
+	homeCheckInterval = 2 * time.Second
+)
+
+// localServer is every service in one process, with its state in a home.
+type localServer struct {
+	DatabaseURL    string `env:"DATABASE_URL"`
+	RedisURL       string `env:"REDIS_URL"`
+	PostgresMirror string `env:"POSTGRES_MIRROR"`
+	HostName       string `env:"HOST_NAME"`
+	Capacity       uint16 `env:"CAPACITY"`
+
+	home                  string
+	lock                  *local.Lock
+	ownerToken, hostToken string
+}
+
+// runLocal serves the home until ctx ends. It calls ready once clients can find the server.
+func runLocal(ctx context.Context, home string, log *slog.Logger, ready func(local.Server)) error {
+	s, err := readSettings[localServer]()
+	if err != nil {
+		return err
+	}
+	s.home = home
+	if s.lock, err = local.Acquire(home); err != nil {
+		return err
+	}
+	defer s.lock.Close()
+	g := newGroup(ctx, log)
+	server, err := s.start(g)
+	if err == nil {
+		log.Info("ready", "url", server.HTTPURL, "pid", server.PID, "home", home)
+		ready(server)
+		every(g.ctx, homeCheckInterval, func() {
+			if s.lock.Lost() {
+				g.fail(partError{"home", fmt.Errorf("%s was deleted", home)})
+			}
+		})
+		s.lock.Withdraw()
+	}
+	return g.stop(err)
+}
+
+func (s *localServer) start(g *group) (local.Server, error) {
+	if err := errors.Join(s.readTokens(), s.startStores(g)); err != nil {
+		return local.Server{}, err
+	}
+	door, err := s.listen(g.ctx)
+	if err != nil {
+		return local.Server{}, err
+	}
+	server := local.Server{HTTPURL: "http://" + door.Addr().String(), GRPCAddress: door.Addr().String(), PID: os.Getpid()}
+	s.startServices(g, door)
+	if err := awaitHealthy(g.ctx, server.HTTPURL); err != nil {
+		return server, err
+	}
+	connected := make(chan struct{})
+	g.startService("lane-manager", laneHost{
+		home: s.home, server: server.HTTPURL, token: s.hostToken, name: s.HostName, capacity: int(s.Capacity),
+		connected: sync.OnceFunc(func() { close(connected) }),
+	}.run)
+	select {
+	case <-connected:
+		return server, s.lock.Announce(server)
+	case <-g.ctx.Done():
+		return server, g.ctx.Err()
+	case <-time.After(startLimit):
+		return server, errors.New("the lane host did not connect: the server's log says why")
+	}
+}
+
+func (s *localServer) readTokens() (err error) {
+	if s.ownerToken, err = s.lock.Secret(local.OwnerTokenFile); err != nil {
+		return err
+	}
+	s.hostToken, err = s.lock.Secret(hostTokenFile)
+	return err
+}
+
+func (s *localServer) startStores(g *group) (err error) {
+	if s.DatabaseURL == "" {
+		if s.DatabaseURL, err = startPostgres(g, s.home, s.PostgresMirror); err != nil {
+			return err
+		}
+	}
+	if s.RedisURL == "" {
+		s.RedisURL, err = startRedis(g)
+	}
+	return err
+}
+
+// listen opens the gateway's port: the one that it had last time if that is free, since agents that
+// are still running hold its URL.
+func (s *localServer) listen(ctx context.Context) (net.Listener, error) {
+	if last, err := os.ReadFile(filepath.Join(s.home, portFile)); err == nil {
+		if listener, err := listen(ctx, "127.0.0.1:"+strings.TrimSpace(string(last))); err == nil {
+			return listener, nil
+		}
+	}
+	listener, err := listen(ctx, "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return listener, s.lock.Write(portFile, port+"\n")
+}
+
+// startServices starts the four services behind the door. They start together: a call to one that is
+// not serving yet waits in its dial.
+func (s *localServer) startServices(g *group, door net.Listener) {
+	secret := rand.Text()
+	start := func(name string, listener net.Listener, run func(context.Context, rpc.Node) error) {
+		g.startService(name, func(ctx context.Context, t *telemetry.Telemetry) error {
+			defer listener.Close()
+			return run(ctx, rpc.Node{Listener: listener, Secret: secret, Telemetry: t})
+		})
+	}
+	inner := func(name string, run func(context.Context, rpc.Node) error) rpc.Peer {
+		pipe := bufconn.Listen(pipeSize)
+		start(name, pipe, run)
+		return rpc.Peer{Address: name, Dial: pipe.DialContext}
+	}
+	boardPeer := inner("board", func(ctx context.Context, node rpc.Node) error {
+		return board.Run(ctx, board.Config{Node: node, DatabaseURL: s.DatabaseURL, RedisURL: s.RedisURL, OwnerToken: s.ownerToken, HostToken: s.hostToken})
+	})
+	recorderPeer := inner("outcome-recorder", func(ctx context.Context, node rpc.Node) error {
+		return outcomerecorder.Run(ctx, outcomerecorder.Config{Node: node, DatabaseURL: s.DatabaseURL, RedisURL: s.RedisURL, Board: boardPeer})
+	})
+	dispatcherPeer := inner("dispatcher", func(ctx context.Context, node rpc.Node) error {
+		return dispatcher.Run(ctx, dispatcher.Config{Node: node, RedisURL: s.RedisURL, Board: boardPeer, Recorder: recorderPeer})
+	})
+	start("gateway", door, func(ctx context.Context, node rpc.Node) error {
+		return gateway.Run(ctx, gateway.Config{Node: node, Board: boardPeer, Dispatcher: dispatcherPeer, Recorder: recorderPeer})
+	})
+}
