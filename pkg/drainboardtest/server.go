@@ -42,7 +42,7 @@ func SharedServer(t testing.TB) *Server {
 	return s
 }
 
-// EmbeddedStores, given to NewServer, has the server run its own PostgreSQL and Redis.
+// EmbeddedStores is a variable for NewServer that has the server run its own PostgreSQL and Redis.
 const EmbeddedStores = "DRAINBOARD_DATABASE_URL="
 
 // NewServer starts a server for one test, with extra variables such as "NPM_TOKEN=secret".
