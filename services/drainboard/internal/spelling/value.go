@@ -45,7 +45,7 @@ func Parse(field protoreflect.FieldDescriptor, text string) (protoreflect.Value,
 		return protoreflect.ValueOfEnum(number), err
 	case protoreflect.Int32Kind:
 		number, err := parseInt(trimmed, 32)
-		return protoreflect.ValueOfInt32(int32(number)), err //nolint:gosec // parseInt has checked the range.
+		return protoreflect.ValueOfInt32(int32(number)), err
 	case protoreflect.Int64Kind:
 		number, err := parseInt(trimmed, 64)
 		return protoreflect.ValueOfInt64(number), err

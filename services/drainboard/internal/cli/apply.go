@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
+)
+
+func (a *app) applyCommand() *cobra.Command {
+	request := &v1.ApplyPlanRequest{}
+	c := command("apply [FILE]", "Create or update what a plan describes, all or nothing", func(ctx context.Context, args []string) error {
+		file, err := a.readPlan(append(args, "")[0])
+		if err != nil {
+			return err
+		}
+		if key := file.Plan.GetBoard().GetKey(); a.boardFlag != "" && key != "" && a.boardFlag != key {
+			return invalid("%s describes board %q, not %q: leave out --board, or change board.key", file.Name, key, a.boardFlag)
+		}
+		if err := a.connect(ctx); err != nil {
+			return errors.Join(file.Err(), err)
+		}
+		if err := a.locateRepository(ctx, file.Plan.GetWorkspace(), filepath.Dir(file.Name)); err != nil {
+			file.Report("workspace.repository", err.Error())
+		}
+		applied, err := a.applyPlan(ctx, file, request)
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Changes(applied, request.GetDryRun()), applied)
+	})
+	c.Long = c.Short + ".\nFILE is YAML or JSON, or - for standard input. The default is the nearest drainboard.yaml."
+	c.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+	c.Flags().BoolVar(&request.DryRun, "dry-run", false, "show the changes without making them")
+	c.Flags().BoolVar(&request.Overwrite, "overwrite", false, "let the plan win where it clashes with an edit made on the board")
+	return c
+}
+
+// readPlan reads a file, or the nearest plan if the name is empty. It fails only if there is no plan to go on with.
+func (a *app) readPlan(name string) (*planfile.File, error) {
+	if name == "" {
+		if name = planfile.Nearest(); name == "" {
+			return nil, invalid("there is no %s in this folder or above it: write one with `drainboard init`, or name a file", planfile.DefaultName)
+		}
+	}
+	content, err := a.readInput(name)
+	if err != nil {
+		return nil, err
+	}
+	if name == "-" {
+		name = "stdin"
+	}
+	file := planfile.Parse(name, content)
+	if file.Plan == nil {
+		return nil, file.Err()
+	}
+	return file, nil
+}
+
+// readInput reads a file that the user named, where - is standard input.
+func (a *app) readInput(name string) (content []byte, err error) {
+	if name == "-" {
+		content, err = io.ReadAll(a.stdin)
+	} else {
+		content, err = os.ReadFile(name)
+	}
+	if err != nil {
+		return nil, invalid("%w", err)
+	}
+	return content, nil
+}
+
+// locateRepository makes a workspace's path absolute against dir. If lanes run on this machine, it also
+// moves the path to the repository's root, and checks that the workspace can be used.
+func (a *app) locateRepository(ctx context.Context, workspace *v1.Workspace, dir string) error {
+	if workspace == nil {
+		return nil
+	}
+	path, err := planfile.Repository(dir, workspace.GetRepository())
+	if err != nil {
+		return err
+	}
+	if workspace.Repository = path; !filepath.IsAbs(path) || a.connection != nil && !a.serverIsLocal() {
+		return nil
+	}
+	info, err := gitrepo.Inspect(ctx, workspace)
+	if info.Root != "" {
+		workspace.Repository = info.Root
+	}
+	return err
+}
+
+// applyPlan sends even a plan with known problems, as a dry run, so that one attempt reports the server's too.
+func (a *app) applyPlan(ctx context.Context, file *planfile.File, options *v1.ApplyPlanRequest) (*v1.ApplyPlanResponse, error) {
+	sound := file.Err() == nil
+	applied, err := a.api().ApplyPlan(ctx, &v1.ApplyPlanRequest{Plan: file.Plan, DryRun: options.GetDryRun() || !sound, Overwrite: options.GetOverwrite()})
+	if located := file.ReportViolations(err); sound && !located {
+		return applied, err
+	}
+	exit := exitInvalid
+	if sound {
+		exit = statusOf(err)
+	}
+	return nil, exitError{exit, fmt.Errorf("%w\nNothing was changed", file.Err())}
+}

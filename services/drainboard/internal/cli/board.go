@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/spf13/cobra"
+	"go.einride.tech/aip/fieldmask"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+func (a *app) boardCommand() *cobra.Command {
+	return group("board", "List, show, create and edit boards", a.boardListCommand(), a.boardShowCommand(), a.boardCreateCommand(), a.boardEditCommand())
+}
+
+func (a *app) boardListCommand() *cobra.Command {
+	c := a.onServer("list", "List boards", func(ctx context.Context, _ []string) error {
+		list, err := client.AllPages(ctx, a.api().ListBoards, &v1.ListBoardsRequest{})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Boards(list.GetBoards()), list)
+	})
+	return c
+}
+
+func (a *app) boardShowCommand() *cobra.Command {
+	return a.onNamedBoard("show [KEY]", "Show a board's settings", a.getBoard)
+}
+
+func (a *app) boardCreateCommand() *cobra.Command {
+	board := &v1.Board{}
+	c := a.onNamedBoard("create KEY", "Create a board without a plan", func(ctx context.Context) (*v1.Board, error) {
+		if err := a.locateRepository(ctx, board.GetWorkspace(), "."); err != nil {
+			return nil, invalid("%w", err)
+		}
+		board.Key = a.board
+		return a.api().CreateBoard(ctx, &v1.CreateBoardRequest{Board: board, RequestId: uuid.NewString()})
+	})
+	c.ValidArgsFunction = cobra.NoFileCompletions
+	boardFlags(c, board)
+	return c
+}
+
+func (a *app) boardEditCommand() *cobra.Command {
+	edits := &v1.Board{}
+	var flags *fields
+	c := a.onNamedBoard("edit [KEY]", "Change a board's settings", func(ctx context.Context) (*v1.Board, error) {
+		mask, err := flags.mask()
+		if err != nil {
+			return nil, err
+		}
+		board, err := a.getBoard(ctx)
+		if err != nil {
+			return nil, err
+		}
+		keepColumnSettings(edits, board)
+		fieldmask.Update(mask, board, edits)
+		if edits.GetWorkspace() != nil {
+			if err := a.locateRepository(ctx, board.GetWorkspace(), "."); err != nil {
+				return nil, invalid("%w", err)
+			}
+		}
+		return a.api().UpdateBoard(ctx, &v1.UpdateBoardRequest{Board: board, UpdateMask: mask, RequestId: uuid.NewString()})
+	})
+	flags = boardFlags(c, edits)
+	return c
+}
+
+// keepColumnSettings keeps --columns, which gives only keys, from resetting the columns that stay.
+func keepColumnSettings(edits, board *v1.Board) {
+	for i, column := range edits.GetColumns() {
+		if old := slices.Index(keysOf(board.GetColumns()), column.GetKey()); old >= 0 {
+			edits.Columns[i] = board.GetColumns()[old]
+		}
+	}
+}
+
+// onNamedBoard makes a command whose argument stands for --board, and which shows the board.
+func (a *app) onNamedBoard(use, short string, get func(context.Context) (*v1.Board, error)) *cobra.Command {
+	c := a.onBoard(use, short, func(ctx context.Context, _ []string) error {
+		board, err := get(ctx)
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Board(board), board)
+	})
+	c.PreRun = func(_ *cobra.Command, args []string) {
+		if len(args) > 0 {
+			a.boardFlag = args[0]
+		}
+	}
+	return completeArgs(c, a.boardKeys)
+}
+
+func boardFlags(c *cobra.Command, board *v1.Board) *fields {
+	flags := bind(c, board)
+	c.Flags().SortFlags = false
+	flags.flag("name", "name", "a `NAME` for people")
+	flags.flag("lanes", "lanes", "run at most `N` cards at once")
+	flags.flag("lease", "lease", "how long a run may go without a heartbeat")
+	flags.flag("max-runtime", "max_runtime", "how long an agent or a command may run")
+	flags.flag("max-failures", "max_failures", "park a card after `N` failed runs in a row")
+	flags.flag("max-returns", "max_returns", "park a card after `N` returns from landing")
+	c.Flags().Func("columns", "the `KEYS` of the columns, in order", func(keys string) error {
+		flags.give("columns")
+		for _, key := range splitKeys(keys) {
+			board.Columns = append(board.Columns, &v1.Column{Key: key})
+		}
+		return nil
+	})
+	flags.flag("drainable", "drainable", "the `COLUMN` that is the entrance to agent work")
+	flags.keys("agents", "agents", "the `NAMES` of the only agents that may work on it")
+	flags.flag("repository", "workspace.repository", "the repository's `PATH` or URL")
+	flags.flag("target", "workspace.target", "the `BRANCH` that work lands on")
+	flags.flag("base", "workspace.base", "the `BRANCH` that a new target is made from")
+	flags.flag("remote", "workspace.remote", "the `REMOTE` to fetch from and land on")
+	flags.flag("landing", "workspace.landing", "the landing `MODE`")
+	flags.flag("setup", "workspace.setup", "the `COMMAND` that readies a lane")
+	flags.flag("check", "workspace.check", "the `COMMAND` that must pass before the target moves")
+	flags.flag("test", "workspace.test", "the `COMMAND` that runs the test named by $1")
+	flags.keys("env", "workspace.env", "the `NAMES` of the variables that lanes get")
+	flags.flag("copy", "workspace.copy", "an ignored `PATH` to copy into each lane (repeatable)")
+	flags.flag("cache", "workspace.cache", "an ignored `PATH` that a recycled lane keeps (repeatable)")
+	flags.flag("protect", "workspace.protect", "a `GLOB` of paths that no card may change (repeatable)")
+	return flags
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+	"github.com/spf13/cobra"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// errHolds ends the watch on a card.
+var errHolds = errors.New("the awaited condition holds")
+
+func (a *app) cardRecheckCommand() *cobra.Command {
+	return a.awaitedCommand("recheck KEY...", "Check the last candidate again under today's commands, with no agent", "did not pass",
+		func(ctx context.Context, key string) (*v1.Card, error) {
+			return a.api().RecheckCard(ctx, &v1.RecheckCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
+		},
+		func(card *v1.Card) bool {
+			advanced := card.GetHandoff().GetPassed() && card.GetHandoff().GetColumn() != card.GetColumn()
+			return card.GetDelivery() != nil || awaitsLanding(card) || advanced
+		})
+}
+
+func (a *app) cardLandCommand() *cobra.Command {
+	return a.awaitedCommand("land KEY...", "Merge work that has passed into the target", "did not land",
+		func(ctx context.Context, key string) (*v1.Card, error) {
+			return a.api().LandCard(ctx, &v1.LandCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
+		},
+		func(card *v1.Card) bool { return card.GetDelivery() != nil })
+}
+
+// awaitedCommand makes a command that queues work on cards, waits for it, and fails unless each succeeded.
+func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded func(*v1.Card) bool) *cobra.Command {
+	var noWait bool
+	c := a.onBoard(use, short, func(ctx context.Context, keys []string) error {
+		cards, err := a.each(ctx, keys, queue)
+		if !noWait {
+			var waitErr error
+			cards, waitErr = a.each(ctx, keysOf(cards), a.awaitRest)
+			err = errors.Join(err, waitErr)
+		}
+		for _, card := range cards {
+			if !noWait && !succeeded(card) {
+				err = errors.Join(err, fmt.Errorf("%s %s: see `drainboard card show %[1]s` and `drainboard logs %[1]s`", card.GetKey(), failure))
+			}
+		}
+		return errors.Join(err, a.showCards(cards, len(keys) == 1))
+	})
+	c.ValidArgsFunction = a.cardKeys
+	c.Flags().BoolVar(&noWait, "no-wait", false, "return once the work is queued")
+	return c
+}
+
+// awaitRest returns a card once it is no longer being run, checked or landed.
+func (a *app) awaitRest(ctx context.Context, key string) (*v1.Card, error) {
+	return a.awaitCard(ctx, key, func(card *v1.Card) bool {
+		return card.GetState() != v1.CardState_CARD_STATE_WORKING && !card.GetRecheckQueued()
+	})
+}
+
+// awaitCard returns a card once a condition holds. It looks after each of the card's events.
+func (a *app) awaitCard(ctx context.Context, key string, holds func(*v1.Card) bool) (card *v1.Card, err error) {
+	look := func() (err error) {
+		if card, err = a.getCard(ctx, key); err == nil && holds(card) {
+			return errHolds
+		}
+		return err
+	}
+	var status *v1.BoardStatus
+	err = a.connection.Persist(ctx, a.stderr, func(api *client.Client) (err error) {
+		if status, err = api.GetBoardStatus(ctx, &v1.GetBoardStatusRequest{Board: a.board}); err != nil {
+			return err
+		}
+		return look()
+	})
+	if err == nil {
+		if len(status.GetHosts()) == 0 {
+			a.note("No lane host is connected, so %s waits for one.", key)
+		}
+		err = a.connection.Events(ctx, a.stderr, a.board, status.GetSequence(), func(event *v1.Event) error {
+			if event.GetCard() != key {
+				return nil
+			}
+			return look()
+		})
+	}
+	if errors.Is(err, errHolds) {
+		return card, nil
+	}
+	return nil, err
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+func (a *app) agentCommand() *cobra.Command {
+	list := a.onServer("list", "List agents", func(ctx context.Context, _ []string) error {
+		list, err := a.api().ListAgents(ctx, &v1.ListAgentsRequest{})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Agents(list.GetAgents()), list)
+	})
+	return group("agent", "List the agents that plans have registered", list)
+}
+
+func (a *app) tokenCommand() *cobra.Command {
+	return group("token", "Create, list and revoke tokens", a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRevokeCommand())
+}
+
+func (a *app) tokenCreateCommand() *cobra.Command {
+	request := &v1.CreateTokenRequest{}
+	c := a.onServer("create", "Create a token, and print it once", func(ctx context.Context, _ []string) error {
+		token, err := a.api().CreateToken(ctx, request)
+		if err != nil {
+			return err
+		}
+		return a.showSecret(token)
+	})
+	flags := bind(c, request)
+	flags.flag("role", "role", "its `ROLE`")
+	flags.flag("name", "name", "the `NAME` that events show as the actor (default: the role)")
+	require(c, "role")
+	return c
+}
+
+func (a *app) tokenListCommand() *cobra.Command {
+	return a.onServer("list", "List tokens, without their secrets", func(ctx context.Context, _ []string) error {
+		list, err := a.api().ListTokens(ctx, &v1.ListTokensRequest{})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Tokens(list.GetTokens()), list)
+	})
+}
+
+func (a *app) tokenRevokeCommand() *cobra.Command {
+	return a.onServer("revoke ID", "Revoke a token", func(ctx context.Context, args []string) error {
+		token, err := a.api().RevokeToken(ctx, &v1.RevokeTokenRequest{Id: args[0]})
+		if err != nil {
+			return err
+		}
+		return a.show(fmt.Sprintf("Revoked token %s (%s).\n", token.GetId(), token.GetName()), token)
+	})
+}
+
+func (a *app) tenantCommand() *cobra.Command {
+	create := a.onServer("create KEY", "Create a tenant, and print its owner's token once", func(ctx context.Context, args []string) error {
+		token, err := a.api().CreateTenant(ctx, &v1.CreateTenantRequest{Key: args[0]})
+		if err != nil {
+			return err
+		}
+		return a.showSecret(token)
+	})
+	return group("tenant", "Create tenants", create)
+}
+
+// showSecret puts the secret alone on stdout, for a script to capture.
+func (a *app) showSecret(token *v1.Token) error {
+	if !a.json {
+		a.note("Created token %s with role %s. Use it as DRAINBOARD_TOKEN; it is not shown again.", token.GetId(), spelling.Word(token.GetRole()))
+	}
+	return a.show(token.GetToken()+"\n", token)
+}

@@ -1,0 +1,104 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+// Boards lists boards.
+func (s Screen) Boards(boards []*v1.Board) string {
+	t := newTable("KEY", "NAME", "RUNNER", "TARGET", "REPOSITORY")
+	for _, board := range boards {
+		t.add(cell{Strong, board.GetKey()}, plain(board.GetName()), runner(board.GetRunner()),
+			plain(board.GetWorkspace().GetTarget()), plain(board.GetWorkspace().GetRepository()))
+	}
+	return s.table(t)
+}
+
+// Board shows a board's settings.
+func (s Screen) Board(board *v1.Board) string {
+	t := &table{}
+	t.fact("Name", plain(board.GetName()))
+	t.fact("Runner", runner(board.GetRunner()))
+	t.fact("Lanes", plain(fmt.Sprint(board.GetLanes())))
+	t.fact("Lease", plain(spelling.Duration(board.GetLease().AsDuration())))
+	t.fact("Max runtime", plain(spelling.Duration(board.GetMaxRuntime().AsDuration())))
+	t.fact("Max failures", plain(fmt.Sprint(board.GetMaxFailures())))
+	t.fact("Max returns", plain(fmt.Sprint(board.GetMaxReturns())))
+	t.fact("Agents", plain(cmp.Or(list(board.GetAgents()), "any")))
+	return s.Paint(Strong, "Board "+board.GetKey()) + "\n" + indent(s.table(t), "  ") +
+		s.section("Workspace", s.table(workspace(board.GetWorkspace()))) +
+		s.section("Columns", s.table(columns(board)))
+}
+
+// Changes says what applying a plan changed, or would change.
+func (s Screen) Changes(applied *v1.ApplyPlanResponse, dryRun bool) string {
+	board := s.Paint(Strong, applied.GetBoard().GetKey())
+	if len(applied.GetChanges()) == 0 {
+		return "No changes: board " + board + " matches the plan.\n"
+	}
+	t := &table{}
+	for _, change := range applied.GetChanges() {
+		verb := cell{Attention, "update"}
+		if change.GetCreated() {
+			verb = cell{Good, "create"}
+		}
+		t.add(verb, plain(change.GetKind()), cell{Strong, change.GetKey()}, plain(list(change.GetFields())))
+	}
+	count := spelling.Count(len(applied.GetChanges()), "change")
+	if dryRun {
+		return s.table(t) + "Dry run: " + count + " would be made to board " + board + ".\n"
+	}
+	return s.table(t) + "Made " + count + " to board " + board + ".\n"
+}
+
+func runner(r *v1.Runner) cell {
+	switch mode := cmp.Or(r.GetMode(), v1.RunnerMode_RUNNER_MODE_OFF); {
+	case r.GetPaused():
+		return cell{Attention, "paused"}
+	case mode == v1.RunnerMode_RUNNER_MODE_OFF:
+		return plain(spelling.Word(mode))
+	default:
+		return cell{Busy, spelling.Word(mode)}
+	}
+}
+
+func workspace(w *v1.Workspace) *table {
+	t := &table{}
+	if w == nil {
+		return t
+	}
+	t.fact("Repository", plain(w.GetRepository()))
+	t.fact("Target", plain(cmp.Or(w.GetTarget(), "the default branch")))
+	t.fact("Base", plain(w.GetBase()))
+	t.fact("Remote", plain(w.GetRemote()))
+	t.fact("Landing", plain(spelling.Word(cmp.Or(w.GetLanding(), v1.LandingMode_LANDING_MODE_LEAVE))))
+	t.fact("Setup", plain(w.GetSetup()))
+	t.fact("Check", plain(w.GetCheck()))
+	t.fact("Test", plain(w.GetTest()))
+	t.fact("Env", plain(list(w.GetEnv())))
+	t.fact("Copy", plain(list(w.GetCopy())))
+	t.fact("Cache", plain(list(w.GetCache())))
+	t.fact("Protect", plain(list(w.GetProtect())))
+	return t
+}
+
+func columns(board *v1.Board) *table {
+	t := &table{}
+	for _, column := range board.GetColumns() {
+		all, some := column.GetRequires().GetAll(), column.GetRequires().GetAny()
+		settings := when(column.GetKey() == board.GetDrainable(), "drainable; ") +
+			when(column.GetAgent() != "", "agent "+column.GetAgent()+"; ") +
+			when(len(all) > 0, "requires all of "+list(all)+"; ") +
+			when(len(some) > 0, "requires any of "+list(some)+"; ") +
+			when(column.GetAdvanceTo() != "", "advances to "+column.GetAdvanceTo()+"; ") +
+			when(column.GetShowRunningIn() != "", "running cards show in "+column.GetShowRunningIn()+"; ") +
+			when(column.GetInstructions() != "", "instructions: "+column.GetInstructions())
+		t.add(cell{Strong, column.GetKey()}, plain(column.GetName()), plain(strings.TrimSuffix(settings, "; ")))
+	}
+	return t
+}

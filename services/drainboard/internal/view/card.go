@@ -1,0 +1,79 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+// Card shows all about a card.
+func (s Screen) Card(card *v1.Card) string {
+	outcome := card.GetOutcome()
+	return s.Paint(Strong, card.GetKey()+": "+card.GetTitle()) + "\n" +
+		indent(s.table(intent(card)), "  ") +
+		s.section("Facts", s.table(fourFacts(card, outcome))) +
+		s.section("Criteria", s.criteria(card.GetCriteria(), outcome)) +
+		s.section("Waivers", s.waivers(card.GetWaivers())) +
+		s.outcome(outcome) +
+		s.section("Notes from people", harmless.Text(strings.Join(card.GetNotes(), "\n"))) +
+		s.section("Its next run is told", harmless.Text(card.GetFeedback())) +
+		s.section("Prompt", harmless.Text(card.GetPrompt()))
+}
+
+func intent(card *v1.Card) *table {
+	t := &table{}
+	t.fact("State", state(card))
+	if wait := card.GetWaiting(); wait != nil {
+		t.fact("Waiting", cell{Attention, spelling.Word(wait.GetReason()) + ": " + wait.GetMessage()})
+	}
+	t.fact("Live run", plain(card.GetRun()+when(card.GetStopping(), " (being stopped)")))
+	t.fact("Priority", plain(priority(card.GetPriority())))
+	t.fact("Blocked by", plain(list(card.GetBlockedBy())))
+	t.fact("Parent", plain(card.GetParent()))
+	t.fact("Areas", plain(list(card.GetAreas())))
+	t.fact("Read only", plain(when(card.GetReadOnly(), "yes: nothing that it writes lands")))
+	t.fact("Failures", plain(when(card.GetFailures() > 0, fmt.Sprint(card.GetFailures(), " in a row"))))
+	t.fact("Returns", plain(when(card.GetReturns() > 0, fmt.Sprint(card.GetReturns(), " from landing"))))
+	return t
+}
+
+// fourFacts keeps apart four things that are easily taken for one another.
+func fourFacts(card *v1.Card, outcome *v1.Outcome) *table {
+	t := &table{}
+	t.fact("Agent exited", exited(outcome))
+	t.fact("Checks passed", checked(outcome))
+	t.fact("Commit landed", landed(card))
+	if card.GetState() == v1.CardState_CARD_STATE_COMPLETED && card.GetDelivery() == nil {
+		t.fact("Column", cell{Attention, card.GetColumn() + ", unverified: it has no delivery"})
+	} else {
+		t.fact("Column", plain(card.GetColumn()))
+	}
+	return t
+}
+
+func landed(card *v1.Card) cell {
+	switch delivery, landing := card.GetDelivery(), card.GetLanding(); {
+	case delivery.GetCommit() != "":
+		return cell{Good, fmt.Sprintf("yes, on %s as %s, at %s", delivery.GetTarget(), ShortCommit(delivery.GetCommit()), localTime(delivery.GetDeliverTime()))}
+	case delivery != nil:
+		return plain("nothing to land; delivered at " + localTime(delivery.GetDeliverTime()))
+	case landing.GetStage() != v1.LandingStage_LANDING_STAGE_UNSPECIFIED:
+		return plain("no; its landing is " + spelling.Word(landing.GetStage()) + when(landing.GetBranch() != "", ", on branch "+landing.GetBranch()))
+	}
+	return plain("no")
+}
+
+func (s Screen) waivers(waivers []*v1.Waiver) string {
+	var b strings.Builder
+	for _, waiver := range waivers {
+		subject := "the card"
+		if waiver.GetCriterion() != nil {
+			subject = criterionText(waiver.GetCriterion())
+		}
+		b.WriteString(s.Paint(Plain, fmt.Sprintf("%s, by %s at %s: %s", subject, waiver.GetActor(), localTime(waiver.GetCreateTime()), waiver.GetReason())) + "\n")
+	}
+	return b.String()
+}

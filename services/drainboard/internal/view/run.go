@@ -1,0 +1,73 @@
+package view
+
+import (
+	"cmp"
+	"time"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+// Runs lists runs.
+func (s Screen) Runs(runs []*v1.Run, now time.Time) string {
+	t := newTable("RUN", "CARD", "AGENT", "RESULT", "TIME", "STARTED", "COMMIT")
+	for _, run := range runs {
+		t.add(plain(run.GetId()), cell{Strong, run.GetCard()}, plain(agentOf(run)), runResult(run), plain(runTime(run, now)),
+			plain(localTime(run.GetCreateTime())), plain(ShortCommit(run.GetOutcome().GetCommit())))
+	}
+	return s.listing(t)
+}
+
+// Run shows a run, with the contract that it pinned.
+func (s Screen) Run(run *v1.Run, now time.Time) string {
+	t, contract, outcome := &table{}, run.GetContract(), run.GetOutcome()
+	t.fact("Card", plain(run.GetCard()+": "+contract.GetTitle()))
+	t.fact("Column", plain(run.GetColumn()))
+	t.fact("Agent", plain(agentOf(run)))
+	t.fact("Host", plain(run.GetHost()))
+	t.fact("Lane", plain(run.GetLane()))
+	t.fact("Started", plain(localTime(run.GetCreateTime())))
+	t.fact("Time", plain(runTime(run, now)))
+	t.fact("Ending", plain(cmp.Or(spelling.Word(run.GetEnding()), "it is live")))
+	t.fact("Areas", plain(list(contract.GetAreas())))
+	if outcome != nil {
+		t.fact("Agent exited", exited(outcome))
+		t.fact("Checks passed", checked(outcome))
+	}
+	return s.Paint(Strong, "Run "+run.GetId()) + "\n" + indent(s.table(t), "  ") +
+		s.section("Criteria", s.criteria(contract.GetCriteria(), outcome)) +
+		s.outcome(outcome) +
+		s.section("Workspace", s.table(workspace(contract.GetWorkspace()))) +
+		s.section("Instructions", harmless.Text(contract.GetInstructions())) +
+		s.section("Prompt", harmless.Text(contract.GetPrompt()))
+}
+
+// Tick says what a tick did.
+func (s Screen) Tick(tick *v1.TickResponse) string {
+	detail := tick.GetMessage()
+	if run := tick.GetRun(); run != nil {
+		detail = agentOf(run) + " on " + run.GetCard() + ", as run " + run.GetId()
+	}
+	return s.Paint(Plain, spelling.Word(tick.GetResult())+when(detail != "", ": "+detail)) + "\n"
+}
+
+func agentOf(run *v1.Run) string { return cmp.Or(run.GetAgent(), "(recheck)") }
+
+func runResult(run *v1.Run) cell {
+	if run.GetOutcome() == nil {
+		return cell{Busy, cmp.Or(spelling.Word(run.GetEnding()), "live")}
+	}
+	return result(run.GetOutcome())
+}
+
+func runTime(run *v1.Run, now time.Time) string {
+	if run.GetEndTime() != nil {
+		now = run.GetEndTime().AsTime()
+	}
+	elapsed := max(0, now.Sub(run.GetCreateTime().AsTime()))
+	if elapsed < time.Minute {
+		return elapsed.Round(100 * time.Millisecond).String()
+	}
+	return spelling.Duration(elapsed.Round(time.Second))
+}

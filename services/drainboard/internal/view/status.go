@@ -1,0 +1,95 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+// shownWaiting is how many waiting cards a status lists. Parked ones come first, and `card list` has the rest.
+const shownWaiting = 20
+
+// Server says where the server is. The pid is 0 for one on another machine.
+func (s Screen) Server(httpURL, grpcAddress string, pid int) string {
+	return s.Paint(Strong, "Server") + " " + s.Paint(Plain, httpURL+when(grpcAddress != "", ", gRPC at "+grpcAddress)+when(pid != 0, fmt.Sprint(", pid ", pid))) + "\n"
+}
+
+// Status shows what a board is doing, and why its cards wait.
+func (s Screen) Status(status *v1.BoardStatus) string {
+	t, runner := &table{}, runner(status.GetBoard().GetRunner())
+	t.fact("Runner", runner)
+	t.fact("Lanes", plain(fmt.Sprintf("%d of %d in use", status.GetRunning(), status.GetLanes())))
+	for _, host := range status.GetHosts() {
+		t.fact("Lane host", plain(fmt.Sprintf("%s, with %d of at most %d runs", host.GetName(), host.GetRunning(), host.GetCapacity())))
+	}
+	return s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + when(status.GetIdle(), " is "+idleness(status)) + "\n" +
+		indent(s.table(t), "  ") + s.section("Working", s.table(working(status, nil))) + s.holdups(status)
+}
+
+// Idle closes a drain with what still waits, and the remedies.
+func (s Screen) Idle(status *v1.BoardStatus) string {
+	return s.holdups(status) + "\n" + s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + " is " + idleness(status) + ".\n"
+}
+
+// Progress is the part of a drain that is redrawn in place: at most half the screen, with no line that wraps.
+// It is given how long each card has been working.
+func (s Screen) Progress(status *v1.BoardStatus, elapsed map[string]time.Duration) string {
+	t := working(status, elapsed)
+	t.rows = append(t.rows, waiting(status, 5).rows...)
+	if room := max(1, s.Height/2-2); len(t.rows) > room {
+		t.rows = t.rows[:room]
+	}
+	heading := fmt.Sprintf("%s: %s, %d of %s in use, %d waiting", status.GetBoard().GetKey(), runner(status.GetBoard().GetRunner()).text,
+		status.GetRunning(), spelling.Count(status.GetLanes(), "lane"), status.GetWaitingCount())
+	return "\n" + s.fit(s.Paint(Strong, heading)) + "\n" + s.listing(t)
+}
+
+func idleness(status *v1.BoardStatus) string {
+	switch {
+	case status.GetNeedsPerson():
+		return "idle, with cards that need a person"
+	case status.GetWaitingCount() > 0:
+		return "idle, with " + spelling.Count(status.GetWaitingCount(), "card") + " waiting"
+	}
+	return "idle: no card is eligible now"
+}
+
+func (s Screen) holdups(status *v1.BoardStatus) string {
+	problems := &table{}
+	for _, problem := range status.GetProblems() {
+		problems.add(cell{Attention, problem})
+	}
+	reason := status.GetBoard().GetRunner().GetPauseReason()
+	if reason != "" && !slices.ContainsFunc(status.GetProblems(), func(p string) bool { return strings.Contains(p, reason) }) {
+		problems.add(cell{Attention, reason})
+	}
+	t := waiting(status, shownWaiting)
+	more := int(status.GetWaitingCount()) - len(t.rows)
+	return s.section("Problems", s.table(problems)) +
+		s.section("Waiting", s.table(t)+when(more > 0, fmt.Sprintf("and %d more: see `drainboard card list`\n", more)))
+}
+
+func working(status *v1.BoardStatus, elapsed map[string]time.Duration) *table {
+	t := &table{}
+	for _, card := range status.GetWorking() {
+		doing := cmp.Or(spelling.Word(card.GetWaiting().GetReason()), when(card.GetStopping(), "stopping"), "running")
+		if took, ok := elapsed[card.GetKey()]; ok {
+			doing += " " + spelling.Duration(took.Truncate(time.Second))
+		}
+		t.add(cell{Strong, card.GetKey()}, cell{Busy, doing}, plain(card.GetTitle()))
+	}
+	return t
+}
+
+func waiting(status *v1.BoardStatus, limit int) *table {
+	t := &table{}
+	for _, card := range status.GetWaiting()[:min(limit, len(status.GetWaiting()))] {
+		t.add(cell{Strong, card.GetKey()}, state(card), plain(card.GetWaiting().GetMessage()))
+	}
+	return t
+}

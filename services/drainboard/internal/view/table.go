@@ -1,0 +1,72 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
+)
+
+// widestPadding keeps one long cell from pushing the columns of every row apart.
+const widestPadding = 48
+
+type cell struct {
+	tone Tone
+	text string
+}
+
+func plain(text string) cell { return cell{Plain, text} }
+
+type table struct{ rows [][]cell }
+
+func newTable(headings ...string) *table {
+	row := make([]cell, len(headings))
+	for i, heading := range headings {
+		row[i] = cell{Quiet, heading}
+	}
+	return &table{rows: [][]cell{row}}
+}
+
+func (t *table) add(row ...cell) { t.rows = append(t.rows, row) }
+
+// fact adds a labelled value, unless it is empty.
+func (t *table) fact(label string, value cell) {
+	if value.text != "" {
+		t.add(cell{Quiet, label}, value)
+	}
+}
+
+// table aligns the rows, and keeps every word.
+func (s Screen) table(t *table) string {
+	widths := t.widths()
+	var b strings.Builder
+	for _, row := range t.rows {
+		line := ""
+		for i, c := range row {
+			text := s.Paint(c.tone, c.text)
+			line += text + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(text))+2)
+		}
+		b.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return b.String()
+}
+
+// listing is a table whose rows do not wrap on a terminal.
+func (s Screen) listing(t *table) string {
+	var b strings.Builder
+	for line := range strings.Lines(s.table(t)) {
+		b.WriteString(s.fit(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return b.String()
+}
+
+func (t *table) widths() map[int]int {
+	widths := map[int]int{}
+	for _, row := range t.rows {
+		for i, c := range row {
+			widths[i] = max(widths[i], min(widestPadding, ansi.StringWidth(harmless.Line(c.text))))
+		}
+	}
+	return widths
+}

@@ -1,0 +1,29 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+)
+
+// Agents lists a tenant's agents.
+func (s Screen) Agents(agents []*v1.Agent) string {
+	t := newTable("NAME", "KIND", "CONCURRENCY", "CAPABILITIES", "ENV", "COMMAND")
+	for _, agent := range agents {
+		t.add(cell{Strong, agent.GetName()}, plain(spelling.Word(cmp.Or(agent.GetKind(), v1.AgentKind_AGENT_KIND_COMMAND))),
+			plain(cmp.Or(when(agent.GetConcurrency() > 0, fmt.Sprint(agent.GetConcurrency())), "any")),
+			plain(list(agent.GetCapabilities())), plain(list(agent.GetEnv())), plain(agent.GetCommand()))
+	}
+	return s.listing(t)
+}
+
+// Tokens lists a tenant's tokens, without secrets.
+func (s Screen) Tokens(tokens []*v1.Token) string {
+	t := newTable("ID", "NAME", "ROLE", "CREATED")
+	for _, token := range tokens {
+		t.add(plain(token.GetId()), cell{Strong, token.GetName()}, plain(spelling.Word(token.GetRole())), plain(localTime(token.GetCreateTime())))
+	}
+	return s.listing(t)
+}
