@@ -3,7 +3,6 @@ package drainboardtest
 import (
 	"crypto/rand"
 	"fmt"
-	"log/slog"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,7 +19,7 @@ func NewDatabase(t testing.TB) string {
 	t.Helper()
 	server := cluster.get(t, func() *postgres.Server {
 		server := must(postgres.Start(t.Context(), postgres.Config{
-			Dir: Dir(t), Programs: postgres.MachinePrograms(), Log: slog.Default(),
+			Dir: Dir(t), Programs: postgres.MachinePrograms(),
 			// No test cuts the power, and many servers share this one.
 			Settings: []string{"fsync=off", "max_connections=500"},
 		}))(t)

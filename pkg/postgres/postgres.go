@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"os/exec"
@@ -32,7 +31,6 @@ type Config struct {
 	Programs Programs
 	// Settings are extra server parameters, such as "max_connections=300".
 	Settings []string
-	Log      *slog.Logger
 }
 
 // Server is a running PostgreSQL.
@@ -52,7 +50,7 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 		return nil, err
 	}
 	defer c.folder.Close()
-	if c.bin, err = cfg.Programs.find(ctx, c, cfg.Log); err != nil {
+	if c.bin, err = cfg.Programs.find(ctx, c); err != nil {
 		return nil, err
 	}
 	password, err := c.initialize(ctx)

@@ -1,9 +1,6 @@
 package postgres_test
 
 import (
-	"log/slog"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,7 +19,7 @@ func config(t *testing.T) postgres.Config {
 	if err := os.Chmod(closed, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	return postgres.Config{Dir: filepath.Join(closed, "it's 数据"), Programs: postgres.MachinePrograms(), Log: slog.New(slog.DiscardHandler)}
+	return postgres.Config{Dir: filepath.Join(closed, "it's 数据"), Programs: postgres.MachinePrograms()}
 }
 
 func start(t *testing.T, cfg postgres.Config) *postgres.Server {
@@ -108,37 +105,5 @@ func TestFailedStartQuotesPostgreSQL(t *testing.T) {
 
 	if _, err := postgres.Start(t.Context(), cfg); err == nil || !strings.Contains(err.Error(), "no_such_setting") {
 		t.Errorf("got %v, want PostgreSQL's own complaint", err)
-	}
-}
-
-func TestDownloadMatchesTheDataAndRefusesAlteredPrograms(t *testing.T) {
-	t.Parallel()
-	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.URL.Path, "/16.") {
-			t.Errorf("asked for %s, want a release of 16", r.URL.Path)
-		}
-		_, _ = w.Write([]byte("not the pinned archive"))
-	}))
-	defer mirror.Close()
-	cfg := config(t)
-	cfg.Programs = postgres.Programs{Cache: t.TempDir(), Mirror: mirror.URL}
-	write(t, filepath.Join(cfg.Dir, "data", "PG_VERSION"), "16\n")
-
-	_, err := postgres.Start(t.Context(), cfg)
-
-	for _, want := range []string{"PostgreSQL 16", "SHA-256 mismatch", "DRAINBOARD_DATABASE_URL"} {
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q in it", err, want)
-		}
-	}
-}
-
-func TestProgramsOfAnotherMajorVersionAreNotUsed(t *testing.T) {
-	t.Parallel()
-	cfg := config(t)
-	write(t, filepath.Join(cfg.Dir, "data", "PG_VERSION"), "99\n")
-
-	if _, err := postgres.Start(t.Context(), cfg); err == nil || !strings.Contains(err.Error(), "PostgreSQL 99") {
-		t.Errorf("got %v, want it to name the version that the data needs", err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,6 +27,8 @@ type Programs struct {
 	Cache string
 	// Mirror, if set, is the URL to download from instead of the publisher's.
 	Mirror string
+	// Notice, if set, is told that a download is beginning.
+	Notice func(sentence string)
 }
 
 // MachinePrograms looks on PATH and where package managers put PostgreSQL.
@@ -44,7 +45,7 @@ func MachinePrograms() Programs {
 }
 
 // find returns the folder of programs that fit the cluster's data.
-func (p Programs) find(ctx context.Context, c *cluster, log *slog.Logger) (string, error) {
+func (p Programs) find(ctx context.Context, c *cluster) (string, error) {
 	want, err := c.major()
 	if err != nil {
 		return "", fmt.Errorf("read the version of PostgreSQL's data: %w", err)
@@ -57,7 +58,7 @@ func (p Programs) find(ctx context.Context, c *cluster, log *slog.Logger) (strin
 			}
 		}
 	}
-	bin, err := p.download(ctx, c, want, log)
+	bin, err := p.download(ctx, c, want)
 	if err != nil {
 		needed := fmt.Sprintf("%d or later", oldestMajor)
 		if want != 0 {
@@ -83,7 +84,7 @@ func probe(ctx context.Context, c cluster, program string) (bin string, major in
 	return c.bin, major
 }
 
-func (p Programs) download(ctx context.Context, c *cluster, major int, log *slog.Logger) (string, error) {
+func (p Programs) download(ctx context.Context, c *cluster, major int) (string, error) {
 	releases := []embedded.PostgresVersion{embedded.V18, embedded.V17, embedded.V16, embedded.V15}
 	i := slices.IndexFunc(releases, func(v embedded.PostgresVersion) bool {
 		return major == 0 || strings.HasPrefix(string(v), strconv.Itoa(major)+".")
@@ -94,7 +95,9 @@ func (p Programs) download(ctx context.Context, c *cluster, major int, log *slog
 	request := embedded.BinaryRequest{Version: releases[i], GOOS: runtime.GOOS, GOARCH: runtime.GOARCH}
 	installation, err := embedded.DownloadProvider{CacheDir: p.Cache, Offline: true}.Acquire(ctx, request)
 	if err != nil {
-		log.InfoContext(ctx, "downloading PostgreSQL", "version", releases[i], "cache", p.Cache)
+		if p.Notice != nil {
+			p.Notice(fmt.Sprintf("Downloading PostgreSQL %s into %s. This happens once.", releases[i], p.Cache))
+		}
 		if installation, err = (embedded.DownloadProvider{CacheDir: p.Cache, BaseURL: p.Mirror}).Acquire(ctx, request); err != nil {
 			return "", err
 		}

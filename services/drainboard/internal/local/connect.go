@@ -15,7 +15,7 @@ import (
 // If the home has none, it starts one in the background and says so on stderr.
 func Connect(ctx context.Context, stderr io.Writer) (*client.Client, Server, error) {
 	return connect(func(home string) (Server, error) {
-		server, started, err := Start(ctx, home)
+		server, started, err := Start(ctx, home, stderr)
 		if started {
 			fmt.Fprintf(stderr, "Started a server in the background at %s. Stop it with `drainboard down`.\n", server.HTTPURL)
 		}

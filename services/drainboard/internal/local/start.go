@@ -16,16 +16,12 @@ import (
 // BackgroundFlag is the flag of `up` that tells it that Start is its parent.
 const BackgroundFlag = "background"
 
-const (
-	// reportDescriptor is the first descriptor after the standard three.
-	reportDescriptor = 3
-	// rotateSize is the size past which a start moves the log aside.
-	rotateSize = 16 << 20
-)
+// rotateSize is the size past which a start moves the log aside.
+const rotateSize = 16 << 20
 
 // Start returns the home's server, and whether it had to start it in the background.
 // Processes that call it together get the same server.
-func Start(ctx context.Context, home string) (server Server, started bool, err error) {
+func Start(ctx context.Context, home string, stderr io.Writer) (server Server, started bool, err error) {
 	if server, err = Running(ctx, home); !errors.Is(err, ErrNotRunning) {
 		return server, false, err
 	}
@@ -40,7 +36,7 @@ func Start(ctx context.Context, home string) (server Server, started bool, err e
 	if server, err = Running(ctx, home); !errors.Is(err, ErrNotRunning) {
 		return server, false, err
 	}
-	failure, err := spawn(ctx, home)
+	failure, err := spawn(ctx, home, stderr)
 	if err != nil {
 		return Server{}, false, fmt.Errorf("start the server: %w", err)
 	}
@@ -53,15 +49,8 @@ func Start(ctx context.Context, home string) (server Server, started bool, err e
 	return Server{}, false, fmt.Errorf("the server did not start: %s", failure)
 }
 
-// Report returns the pipe of a server that Start started. The server closes it once it is ready,
-// or writes to it why it could not start.
-func Report() io.WriteCloser {
-	syscall.CloseOnExec(reportDescriptor)
-	return os.NewFile(reportDescriptor, "report")
-}
-
-// spawn starts `up` in a session of its own, and returns what it reports.
-func spawn(ctx context.Context, home string) (string, error) {
+// spawn starts `up` in a session of its own, and returns the failure that it reports.
+func spawn(ctx context.Context, home string, stderr io.Writer) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -85,14 +74,14 @@ func spawn(ctx context.Context, home string) (string, error) {
 		return "", err
 	}
 	defer context.AfterFunc(ctx, func() { _ = reader.Close() })()
-	failure, err := io.ReadAll(reader)
+	failure := readReport(reader, stderr)
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	if len(failure) > 0 {
+	if failure != "" {
 		_ = up.Wait()
 	}
-	return string(failure), err
+	return failure, nil
 }
 
 func openLog(home string) (*os.File, error) {

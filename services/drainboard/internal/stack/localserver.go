@@ -43,17 +43,19 @@ type localServer struct {
 	Capacity       uint16 `env:"CAPACITY"`
 
 	home                  string
+	notice                func(string)
 	lock                  *local.Lock
 	ownerToken, hostToken string
 }
 
-// runLocal serves the home until ctx ends. It calls ready once clients can find the server.
-func runLocal(ctx context.Context, home string, log *slog.Logger, ready func(local.Server)) error {
+// runLocal serves the home until ctx ends. It calls notice to say why its start is slow, and ready
+// once clients can find the server.
+func runLocal(ctx context.Context, home string, log *slog.Logger, notice func(string), ready func(local.Server)) error {
 	s, err := readSettings[localServer]()
 	if err != nil {
 		return err
 	}
-	s.home = home
+	s.home, s.notice = home, notice
 	if s.lock, err = local.Acquire(home); err != nil {
 		return err
 	}
@@ -111,7 +113,7 @@ func (s *localServer) readTokens() (err error) {
 
 func (s *localServer) startStores(g *group) (err error) {
 	if s.DatabaseURL == "" {
-		if s.DatabaseURL, err = startPostgres(g, s.home, s.PostgresMirror); err != nil {
+		if s.DatabaseURL, err = startPostgres(g, s.home, s.PostgresMirror, s.notice); err != nil {
 			return err
 		}
 	}

@@ -16,10 +16,10 @@ import (
 const expiryInterval = 100 * time.Millisecond
 
 // startPostgres starts the home's own PostgreSQL, and returns its URL.
-func startPostgres(g *group, home, mirror string) (string, error) {
+func startPostgres(g *group, home, mirror string, notice func(string)) (string, error) {
 	programs := postgres.MachinePrograms()
-	programs.Mirror = mirror
-	server, err := postgres.Start(g.ctx, postgres.Config{Dir: filepath.Join(home, "postgres"), Programs: programs, Log: g.log})
+	programs.Mirror, programs.Notice = mirror, notice
+	server, err := postgres.Start(g.ctx, postgres.Config{Dir: filepath.Join(home, "postgres"), Programs: programs})
 	if err != nil {
 		return "", err
 	}

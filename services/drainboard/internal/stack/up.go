@@ -48,13 +48,13 @@ func upInForeground(ctx context.Context, command *cobra.Command, home string) er
 	if err != nil {
 		return err
 	}
-	return runLocal(ctx, home, log, func(server local.Server) {
+	return runLocal(ctx, home, log, func(notice string) { log.Info(notice) }, func(server local.Server) {
 		show(command, server, "Drainboard is up at %s (pid %d). Ctrl-C stops it.\n")
 	})
 }
 
 func upDetached(ctx context.Context, command *cobra.Command, home string) error {
-	server, started, err := local.Start(ctx, home)
+	server, started, err := local.Start(ctx, home, command.ErrOrStderr())
 	if err != nil {
 		return err
 	}
@@ -67,15 +67,12 @@ func upDetached(ctx context.Context, command *cobra.Command, home string) error 
 }
 
 func upInBackground(ctx context.Context, command *cobra.Command, home string) error {
-	report := local.Report()
-	defer report.Close()
+	report := local.OpenReport()
 	log, err := newLog(command.ErrOrStderr(), true)
 	if err == nil {
-		err = runLocal(ctx, home, log, func(local.Server) { _ = report.Close() })
+		err = runLocal(ctx, home, log, report.Notice, func(local.Server) { report.End(nil) })
 	}
-	if err != nil {
-		fmt.Fprint(report, err)
-	}
+	report.End(err)
 	return err
 }
 
