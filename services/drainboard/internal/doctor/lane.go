@@ -7,12 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/pkg/glob"
 )
 
 // lane predicts what a command will find in a lane of a workspace, which may be nil.
@@ -66,7 +66,7 @@ func (l lane) file(ctx context.Context, subject, typed string, mustExecute bool,
 		return Find(subject, Fatal, "%s is not in a lane, which is empty on a board with no repository: give its absolute path", typed)
 	case !filepath.IsLocal(name):
 		return Find(subject, Fatal, "%s is outside the lane, and lanes are not beside the repository: give its absolute path", typed)
-	case l.repository.Target == "" || l.repository.FetchURL != "" || l.provided(name):
+	case l.repository.Target == "" || l.repository.FetchURL != "" || glob.Covers(slices.Concat(l.workspace.GetCopy(), l.workspace.GetCache()), name):
 		return Find(subject, OK, "%s is left for the first run to find", typed)
 	}
 	git, branch := gitrepo.Git{Dir: l.repository.Root}, l.startingBranch()
@@ -100,12 +100,4 @@ func (l lane) startingBranch() string {
 		return l.repository.Target
 	}
 	return l.workspace.GetBase()
-}
-
-// provided reports whether a lane gets a path from `copy` or `cache`.
-func (l lane) provided(name string) bool {
-	return slices.ContainsFunc(slices.Concat(l.workspace.GetCopy(), l.workspace.GetCache()), func(pattern string) bool {
-		matched, _ := doublestar.Match(strings.TrimSuffix(path.Clean(pattern), "/**")+"/**", name)
-		return matched
-	})
 }

@@ -60,9 +60,11 @@ func (d *decoder) fields(m protoreflect.Message, mapping *ast.MappingNode, path 
 		}
 	}
 	for _, node := range merged {
-		if source, ok := d.resolve(node, path).(*ast.MappingNode); ok {
+		switch source := d.resolve(node, path).(type) {
+		case nil:
+		case *ast.MappingNode:
 			d.fields(m, source, path, taken)
-		} else {
+		default:
 			d.reject(node, path, "<< must name a set of fields")
 		}
 	}

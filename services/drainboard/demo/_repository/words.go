@@ -1,0 +1,2 @@
+// Package words finds the most frequent words of a text.
+package words

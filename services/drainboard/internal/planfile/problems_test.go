@@ -1,0 +1,120 @@
+package planfile_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
+)
+
+// wantProblems checks how each line of the error starts.
+func wantProblems(t *testing.T, err error, want ...string) {
+	t.Helper()
+	got := strings.Split(fmt.Sprint(err), "\n")
+	if len(got) != len(want) {
+		t.Fatalf("got %d problems, want %d:\n%v", len(got), len(want), err)
+	}
+	for i := range want {
+		if !strings.HasPrefix(got[i], want[i]) {
+			t.Errorf("got  %s\nwant %s", got[i], want[i])
+		}
+	}
+}
+
+func TestEveryProblemIsReportedWithItsLine(t *testing.T) {
+	t.Parallel()
+	wantProblems(t, planfile.Parse("p", []byte(`workspace:
+  landing: merj
+  check: ! grep TODO
+  protect: [*.lock]
+board:
+  key: a
+  key: b
+  lanes: two
+  lease: 15
+  agents: [x]
+cards:
+  - titel: A
+    state: completed
+    read_only: maybe
+    blocked_by: [a]
+    blockedBy: [b]
+    criteria:
+      - command: make
+        artifact: a.txt
+      - command: [ -f a ]
+  - just a title
+`)).Err(),
+		`p:2: workspace.landing: unknown value "merj": did you mean "merge"?`,
+		`p:3: workspace.check: YAML reads a leading ! as a tag`,
+		`p:4: workspace.protect[0]: *.lock names no anchor`,
+		`p:7: board: duplicate field "key": it is already set on line 6`,
+		`p:8: board.lanes: "two" is not a whole number`,
+		`p:9: board.lease: "15" is not a duration`,
+		`p:10: board: unknown field "agents"`,
+		`p:12: cards[0]: unknown field "titel": did you mean "title"?`,
+		`p:13: cards[0]: unknown field "state"`,
+		`p:14: cards[0].read_only: "maybe" is neither true nor false`,
+		`p:16: cards[0]: duplicate field "blockedBy"`,
+		`p:19: cards[0].criteria[0].artifact: "command" is already set, and there can be only one handle`,
+		`p:20: cards[0].criteria[1].command: expected one value, and found a list`,
+		`p:21: cards[1]: expected fields such as "key: ...", and found "just a title"`,
+	)
+}
+
+func TestTextThatIsNoPlan(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"":                                 "p:1: the plan is empty",
+		"# nothing\n":                      "p:1: the plan is empty",
+		"- a\n":                            "p:1: expected fields",
+		"board: {key: a}\n---\ncards: []":  "p:3: a second document",
+		"cards:\n  - title: Fix: it\n":     "p:2: not valid YAML or JSON",
+		"board:\n\tkey: a\n":               "p:2: not valid YAML or JSON",
+		"{\"board\": {\"key\": \"a\"}":     "p:1: not valid YAML or JSON",
+		"cards:\n  - title: caf\xe9 au\n":  "p:2: this is not UTF-8",
+		"cards:\n  - &a {title: *a}\n":     "p:2: cards[0].title: *a names no anchor",
+		"cards:\n  - {<<: text, key: a}\n": "p:2: cards[0]: << must name a set of fields",
+	} {
+		t.Run(want, func(t *testing.T) { wantProblems(t, planfile.Parse("p", []byte(text)).Err(), want) })
+	}
+}
+
+func TestAliasesCannotExpandWithoutBound(t *testing.T) {
+	t.Parallel()
+	text := "cards:\n  - &c0 {title: a}\n"
+	for i := range 40 {
+		text += fmt.Sprintf("  - &c%d {<<: [*c%d, *c%[2]d]}\n", i+1, i)
+	}
+	file := planfile.Parse("p", []byte(text))
+	if err := fmt.Sprint(file.Err()); file.Plan != nil || !strings.Contains(err, "aliases make the plan") || strings.Contains(err, "\n") {
+		t.Errorf("want no plan and one error about aliases, got: %.500s", err)
+	}
+}
+
+func TestTheServersViolationsGetLines(t *testing.T) {
+	t.Parallel()
+	file := planfile.Parse("p", []byte(`cards:
+  - nonsense
+  - key: b
+    blocked_by:
+      - a
+      - nope
+`))
+	var violations rpc.Violations
+	violations.Add("plan.cards[1].blocked_by[1]", "names no card")
+	violations.Add("plan.cards[1].title", "is required")
+	violations.Add("plan.cards[0].title", "is required")
+	violations.Add("plan.board", "is required")
+	if !file.ReportViolations(violations.Err()) {
+		t.Fatal("the violations were not found")
+	}
+	wantProblems(t, file.Err(),
+		"p:1: board: is required",
+		"p:2: cards[0]: expected fields",
+		"p:3: cards[1].title: is required",
+		"p:6: cards[1].blocked_by[1]: names no card",
+	)
+}
