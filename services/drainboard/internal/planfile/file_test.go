@@ -91,6 +91,7 @@ func TestEveryWayOfSavingAPlanReadsTheSame(t *testing.T) {
 		"no final newline": strings.TrimSpace(sample),
 		"document markers": "%YAML 1.2\n---\n" + sample + "...\n",
 		"letter case":      strings.NewReplacer("merge", "MERGE", "high", "High", "true", "Yes", "15m", "15M").Replace(sample),
+		"whole number":     strings.Replace(sample, "max_returns: 0", "max_returns: 0.0", 1),
 		"lone items":       strings.NewReplacer("[schema]", "schema", "[.github/**]", ".github/**").Replace(sample),
 		"the API's JSON":   protojson.Format(samplePlan()),
 		"JSON with tabs":   tabbed,

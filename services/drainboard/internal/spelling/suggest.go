@@ -3,6 +3,7 @@ package spelling
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -10,7 +11,7 @@ import (
 // Suggest names the choice that is nearest to a mistyped word, or all of them if none is near.
 func Suggest(typed string, choices []string) string {
 	typed = strings.ToLower(typed)
-	nearest, least := "", max(2, len(typed)/3)+1
+	nearest, least := "", max(2, utf8.RuneCountInString(typed)/3)+1
 	for _, choice := range choices {
 		distance := levenshtein.ComputeDistance(typed, choice)
 		if len(typed) > 2 && (strings.HasPrefix(choice, typed) || strings.HasPrefix(typed, choice)) {

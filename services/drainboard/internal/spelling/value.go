@@ -79,8 +79,9 @@ func parseBool(text string) (bool, error) {
 	return false, fmt.Errorf("%q is neither true nor false", text)
 }
 
+// parseInt takes 2.0 too, which is how some programs write 2 in JSON.
 func parseInt(text string, bits int) (int64, error) {
-	number, err := strconv.ParseInt(text, 10, bits)
+	number, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, bits)
 	if err != nil {
 		return 0, fmt.Errorf("%q is not a whole number within range", text)
 	}

@@ -42,12 +42,12 @@ func (s Screen) table(t *table) string {
 	widths := t.widths()
 	var b strings.Builder
 	for _, row := range t.rows {
-		line := ""
+		var line strings.Builder
 		for i, c := range row {
 			text := s.Paint(c.tone, c.text)
-			line += text + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(text))+2)
+			line.WriteString(text + strings.Repeat(" ", max(0, widths[i]-ansi.StringWidth(text))+2))
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	return b.String()
 }

@@ -1,0 +1,84 @@
+package view_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/drainboard/internal/view"
+)
+
+// hostile fills every text of a message, at any depth, with a sequence that retitles a terminal.
+func hostile[M proto.Message](message M) M {
+	m := message.ProtoReflect()
+	for i := range m.Descriptor().Fields().Len() {
+		field := m.Descriptor().Fields().Get(i)
+		value := protoreflect.ValueOfString("<\x1b]0;owned\a>")
+		switch ours := field.Message() != nil && !field.IsMap() && field.Message().ParentFile().Package() == "drainboard.v1"; {
+		case ours && field.IsList():
+			hostile(m.Mutable(field).List().AppendMutable().Message().Interface())
+		case ours:
+			hostile(m.Mutable(field).Message().Interface())
+		case field.Kind() == protoreflect.StringKind && field.IsList():
+			m.Mutable(field).List().Append(value)
+		case field.Kind() == protoreflect.StringKind:
+			m.Set(field, value)
+		}
+	}
+	return message
+}
+
+func TestNoViewLetsTextControlTheTerminal(t *testing.T) {
+	t.Parallel()
+	s, card, run, board, status := view.Screen{}, hostile(&v1.Card{}), hostile(&v1.Run{}), hostile(&v1.Board{}), hostile(&v1.BoardStatus{})
+	card.Outcome.Criteria[0].Status = v1.CriterionStatus_CRITERION_STATUS_FAILED
+	for name, text := range map[string]string{
+		"Card": s.Card(card), "CardLine": s.CardLine(card), "Cards": s.Cards(board, []*v1.Card{card}),
+		"Run": s.Run(run, time.Now()), "Runs": s.Runs([]*v1.Run{run}, time.Now()), "Tick": s.Tick(hostile(&v1.TickResponse{})),
+		"Board": s.Board(board), "Boards": s.Boards([]*v1.Board{board}), "Changes": s.Changes(hostile(&v1.ApplyPlanResponse{}), false),
+		"Status": s.Status(status), "Idle": s.Idle(status), "Progress": s.Progress(status, nil),
+		"Event": s.Event(hostile(&v1.Event{})), "RecentEvent": s.RecentEvent(hostile(&v1.Event{})),
+		"Agents": s.Agents([]*v1.Agent{hostile(&v1.Agent{})}), "Tokens": s.Tokens([]*v1.Token{hostile(&v1.Token{})}),
+	} {
+		if strings.ContainsAny(text, "\x1b\a") || !strings.Contains(text, "owned") {
+			t.Errorf("%s: %q", name, text)
+		}
+	}
+}
+
+func TestProgressFitsTheScreen(t *testing.T) {
+	t.Parallel()
+	status := &v1.BoardStatus{Board: &v1.Board{Key: strings.Repeat("long", 20)}}
+	for i := range 100 {
+		status.Working = append(status.Working, &v1.Card{Key: fmt.Sprint("card-", i), Title: strings.Repeat("看板\n", 50)})
+	}
+	text := view.Screen{Width: 40, Height: 24, Color: true}.Progress(status, map[string]time.Duration{"card-0": 61500 * time.Millisecond})
+	if !strings.Contains(text, "running 1m1s") || strings.Count(text, "\n") > 12 {
+		t.Errorf("want the elapsed time, in at most 12 lines:\n%s", text)
+	}
+	for line := range strings.Lines(text) {
+		if ansi.StringWidth(line) > 40 {
+			t.Errorf("%q would wrap", line)
+		}
+	}
+}
+
+func TestACriterionEditedAfterTheRunHasNoResult(t *testing.T) {
+	t.Parallel()
+	criterion := func(command string) *v1.Criterion {
+		return &v1.Criterion{Text: "It works", Handle: &v1.Criterion_Command{Command: command}}
+	}
+	text := view.Screen{}.Card(&v1.Card{
+		Criteria: []*v1.Criterion{criterion("make new"), criterion("make old")},
+		Outcome:  &v1.Outcome{Criteria: []*v1.CriterionResult{{Criterion: criterion("make old"), Status: v1.CriterionStatus_CRITERION_STATUS_PASSED}}},
+	})
+	if !strings.Contains(text, "1. [not checked]") || !strings.Contains(text, "2. [passed]") {
+		t.Error(text)
+	}
+}
