@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,9 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
+
+// ErrNoBranch reports a target or a base that the repository does not have.
+var ErrNoBranch = errors.New("no branch")
 
 // branches are those of the repository that holds the target.
 type branches struct {
@@ -78,9 +82,9 @@ func (b branches) resolve(info Info, workspace *v1.Workspace) (Info, error) {
 	case info.TargetExists:
 		return info, nil
 	case base == "":
-		return info, fmt.Errorf("repository %s has no branch %q: create it, correct `target`, or set `base` to the branch to make it from", where, info.Target)
+		return info, fmt.Errorf("repository %s has %w %q: create it, correct `target`, or set `base` to the branch to make it from", where, ErrNoBranch, info.Target)
 	case !b.has(base):
-		return info, fmt.Errorf("repository %s has no branch %q to make %q from: correct `base`", where, base, info.Target)
+		return info, fmt.Errorf("repository %s has %w %q to make %q from: correct `base`", where, ErrNoBranch, base, info.Target)
 	}
 	for name := range b.tips {
 		if strings.HasPrefix(name, info.Target+"/") || strings.HasPrefix(info.Target, name+"/") {

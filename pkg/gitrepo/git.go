@@ -73,7 +73,7 @@ func (g Git) Test(ctx context.Context, args ...string) (bool, error) {
 // Stream runs git with its output going to stdout. A failure of git itself is an *Error.
 func (g Git) Stream(ctx context.Context, stdout io.Writer, args ...string) error {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", args...) //nolint:gosec // Running git is this package's job, and no shell is involved.
+	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = g.Dir, g.environment()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = g.stdin, stdout, &stderr
 	// With no terminal, neither ssh nor a credential helper can ask a question.

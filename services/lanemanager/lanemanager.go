@@ -2,13 +2,27 @@
 package lanemanager
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"sync"
 
+	"github.com/gofrs/flock"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 	"github.com/drainboard/drainboard/pkg/telemetry"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/host"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/supervisor"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
 )
+
+const defaultCapacity = 64
 
 // Config is what a lane host needs.
 type Config struct {
@@ -25,16 +39,87 @@ type Config struct {
 	// Environ is the host's environment. Git inherits it, and a lane gets only the variables that it is allowed.
 	Environ   []string
 	Telemetry *telemetry.Telemetry
+	// Connected, if set, is called each time that a new connection gets its first orders.
+	Connected func()
 }
 
 // Run works until ctx ends. It leaves agents running under their supervisors, for the next Run to adopt.
-func Run(ctx context.Context, cfg Config) error {
+func Run(ctx context.Context, cfg Config) (err error) {
+	var lock *flock.Flock
+	if cfg.Dir, lock, err = claim(cfg.Dir); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if cfg.Name == "" {
+		if cfg.Name, err = host.Name(cfg.Dir); err != nil {
+			return fmt.Errorf("name the lane host: %w", err)
+		}
+	}
+	server, err := client.Dial(cfg.Server, cfg.Token, cfg.Telemetry.DialOption())
+	if err != nil {
+		return err
+	}
+	defer server.Close()
 	launcher, err := supervisor.NewLauncher(cfg.Supervisor)
 	if err != nil {
 		return err
 	}
 	defer launcher.Close()
-	<-ctx.Done()
+	if err := work(ctx, cfg, server, launcher); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+// claim locks the state directory, and returns its real path, which is how lanes are known across restarts.
+func claim(dir string) (string, *flock.Flock, error) {
+	dir, err := filepath.Abs(dir)
+	if err = errors.Join(err, os.MkdirAll(dir, 0o700)); err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("make the lane host's directory: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return "", nil, fmt.Errorf("lock %s: %w", dir, err)
+	} else if !locked {
+		return "", nil, fmt.Errorf("another lane-manager is using %s: stop it, or give this one a directory of its own", dir)
+	}
+	return dir, lock, nil
+}
+
+func work(ctx context.Context, cfg Config, server *client.Client, launcher *supervisor.Launcher) error {
+	recovered, err := host.Recover(ctx, cfg.Dir)
+	if err != nil {
+		return err
+	}
+	var goroutines sync.WaitGroup
+	defer goroutines.Wait()
+	background := func(do func(context.Context)) { goroutines.Go(func() { do(ctx) }) }
+	changes := make(chan struct{}, 1)
+	changed := func() {
+		select {
+		case changes <- struct{}{}:
+		default:
+		}
+	}
+	shared := &assignment.Host{
+		Name: cfg.Name, Server: cfg.Server, Dir: cfg.Dir, Environ: cfg.Environ, Telemetry: cfg.Telemetry,
+		Fleet: fleetv1.NewFleetServiceClient(server.Conn), Recorder: fleetv1.NewRecorderServiceClient(server.Conn),
+		Launcher:   launcher,
+		Workspaces: workspace.NewRegistry(filepath.Join(cfg.Dir, "repositories"), gitrepo.Git{Environ: cfg.Environ}, recovered.Lanes(), background),
+		Ports:      &assignment.Ports{},
+		Health:     &assignment.Health{Dir: cfg.Dir, Changed: changed},
+		Changed:    changed,
+	}
+	roster, err := host.NewRoster(shared, recovered, background)
+	if err != nil {
+		return err
+	}
+	background(shared.Health.Watch)
+	stream := host.Stream{Host: shared, Roster: roster, Capacity: cmp.Or(cfg.Capacity, defaultCapacity), Changed: changes, Connected: cfg.Connected}
+	stream.Keep(ctx)
 	return nil
 }
 

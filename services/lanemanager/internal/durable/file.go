@@ -2,7 +2,8 @@
 package durable
 
 import (
-	"encoding/json"
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"os"
 )
@@ -20,13 +21,13 @@ func Write(path string, data []byte) error {
 	return os.Rename(draft.Name(), path)
 }
 
-// Save replaces the file at path with value, as JSON.
+// Save replaces the file at path with value. Unlike JSON, gob keeps file names that are not UTF-8.
 func Save(path string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(value); err != nil {
 		return err
 	}
-	return Write(path, data)
+	return Write(path, data.Bytes())
 }
 
 // Load reads what Save wrote.
@@ -35,5 +36,5 @@ func Load(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(data, value)
+	return gob.NewDecoder(bytes.NewReader(data)).Decode(value)
 }

@@ -47,7 +47,7 @@ func NewLauncher(argv []string) (*Launcher, error) {
 }
 
 func (l *Launcher) spawn() (*process, error) {
-	cmd := exec.Command(l.argv[0], l.argv[1:]...) //nolint:gosec,noctx // It is this program, and must outlive any context.
+	cmd := exec.Command(l.argv[0], l.argv[1:]...) //nolint:noctx // It is this program, and must outlive any context.
 	cmd.Dir, cmd.Env = "/", []string{}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdin, inErr := cmd.StdinPipe()

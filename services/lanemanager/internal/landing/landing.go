@@ -1,0 +1,159 @@
+// Package landing merges and checks a candidate, leaves it on a branch or lands it, and watches for a merge by hand.
+package landing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
+)
+
+var (
+	// errLookAgain ends an attempt after which only the target's tip can say how things stand.
+	errLookAgain = errors.New("look at the target again")
+	// errOver says that the board has withdrawn the assignment.
+	errOver = errors.New("the assignment is over")
+)
+
+type landing struct {
+	*assignment.Assignment
+	task      *fleetv1.LandTask
+	work      mirror.Work
+	workspace *workspace.Workspace
+	seen      *fleetv1.LandingObservation
+
+	// unsettled is a permit that git has not been asked about since it was granted or used. Nothing is reported while there is one.
+	unsettled *v1.Permit
+	// refusal is why the last move failed, and unheard counts the pushes that got no answer.
+	refusal error
+	unheard int
+}
+
+// Land does a landing. It keeps nothing across a restart, since every step can be asked of git or done again.
+func Land(ctx context.Context, a *assignment.Assignment) {
+	task := a.GetLand()
+	l := &landing{
+		Assignment: a, task: task, work: workOf(task.GetHandoff()), unsettled: task.GetPermit(),
+		seen: &fleetv1.LandingObservation{Assignment: a.GetId(), Host: a.Host.Name},
+	}
+	defer a.Log.Ship(ctx)()
+	err := l.settle(ctx)
+	switch {
+	case ctx.Err() != nil:
+	case errors.Is(err, errOver):
+		a.Forget(ctx)
+	default:
+		l.describe(err)
+		report(ctx, a, l.seen)
+	}
+}
+
+func workOf(handoff *v1.Handoff) mirror.Work {
+	return mirror.Work{Base: handoff.GetBaseCommit(), Commit: handoff.GetCommit()}
+}
+
+func report(ctx context.Context, a *assignment.Assignment, seen *fleetv1.LandingObservation) {
+	// If the lane-manager stops first, the assignment is ordered again.
+	_ = assignment.Report(ctx, a, a.Host.Recorder.RecordLanding, &fleetv1.RecordLandingRequest{Observation: seen})
+}
+
+// settle makes attempts until one has a result, or fails with no permit in doubt.
+func (l *landing) settle(ctx context.Context) error {
+	stoppable, cancel := l.UntilStopped(ctx)
+	defer cancel()
+	noted := false
+	for pace := assignment.Backoff(); ; {
+		err := l.attempt(ctx, stoppable)
+		switch {
+		case err == nil, errors.Is(err, errOver), ctx.Err() != nil:
+			return err
+		case errors.Is(err, errLookAgain):
+			continue
+		case l.unsettled == nil:
+			return err
+		}
+		if l.Host.Workspaces.Forget(l.task.GetWorkspace()); !noted {
+			noted = true
+			l.Log.Note("it is not known whether the target moved, so git is asked until it answers: %v", err)
+		}
+		select {
+		case <-stoppable.Done():
+			return errOver
+		case <-time.After(pace.NextBackOff()):
+		}
+	}
+}
+
+// attempt starts from the tip as it is now. A stop cuts short all but the move and the question of whether it happened.
+func (l *landing) attempt(ctx, stoppable context.Context) error {
+	tip, err := l.look(ctx)
+	if err != nil {
+		return err
+	}
+	if permit := l.unsettled; permit != nil {
+		landed, err := l.workspace.Target.IsAncestor(ctx, permit.GetNewCommit(), tip)
+		if err != nil {
+			return err
+		}
+		if l.unsettled = nil; landed {
+			return l.landed(tip)
+		}
+		if tip == permit.GetOldCommit() && l.task.GetMerge() && l.workspace.Target.Has(ctx, permit.GetNewCommit()) {
+			return l.retry(ctx, stoppable, permit)
+		}
+		l.Log.Note("%s has moved, so the merge is made again", l.workspace.Target.Name())
+	}
+	move, err := l.prepare(ctx, stoppable, tip)
+	if err != nil || move == nil {
+		return err
+	}
+	return l.move(ctx, stoppable, move)
+}
+
+func (l *landing) look(ctx context.Context) (tip string, err error) {
+	if err := l.MakeDir(); err != nil {
+		return "", err
+	}
+	if l.workspace, err = l.Host.Workspaces.Open(ctx, l.task.GetWorkspace()); err == nil {
+		l.workspace.Target.ReleaseLocks()
+		tip, err = l.workspace.Target.Tip(ctx)
+	}
+	if errors.Is(err, gitrepo.ErrNoBranch) {
+		// That is an answer: no commit is on a branch that does not exist.
+		l.unsettled = nil
+	}
+	l.seen.Commit = tip
+	return tip, err
+}
+
+func (l *landing) landed(commit string) error {
+	l.seen.Result, l.seen.Commit = fleetv1.LandingResult_LANDING_RESULT_LANDED, commit
+	return nil
+}
+
+// describe puts what ended a landing early into its observation.
+func (l *landing) describe(err error) {
+	if err == nil {
+		return
+	}
+	if obstruction, ok := errors.AsType[*mirror.ObstructedError](err); ok {
+		l.seen.Result, err = fleetv1.LandingResult_LANDING_RESULT_OBSTRUCTED, obstruction
+	} else {
+		l.seen.Result = fleetv1.LandingResult_LANDING_RESULT_REFUSED
+		l.Host.Workspaces.Forget(l.task.GetWorkspace())
+	}
+	if l.Stopped() {
+		err = fmt.Errorf("the landing was not finished: %w", assignment.ErrStopped)
+	} else if assignment.DiskFull(err) {
+		l.Host.Health.Fail(err.Error() + ": make room on the lane host's disk")
+	}
+	l.seen.Message = assignment.Text(err.Error())
+	l.Log.Note("%s", l.seen.GetMessage())
+}

@@ -1,0 +1,122 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+)
+
+const (
+	// localInterval paces a look at a few files' times, and remoteInterval a fetch, or another try after an error.
+	localInterval  = time.Second
+	remoteInterval = 30 * time.Second
+)
+
+type watch struct {
+	*assignment.Assignment
+	task   *fleetv1.WatchTask
+	target *mirror.Target
+	// tip is the last that was compared. signs are the files whose change is worth a look, and state how they were then.
+	tip   string
+	signs []string
+	state string
+}
+
+// Watch reports once, when the candidate has landed or its way is clear. It returns whether it did.
+func Watch(ctx context.Context, a *assignment.Assignment) bool {
+	w := &watch{Assignment: a, task: a.GetWatch()}
+	stoppable, cancel := a.UntilStopped(ctx)
+	defer cancel()
+	for stoppable.Err() == nil {
+		pause := localInterval
+		result, err := w.poll(stoppable)
+		if stoppable.Err() != nil {
+			break
+		}
+		if err != nil {
+			a.Logger().WarnContext(ctx, "look at a target", "error", err)
+			a.Host.Workspaces.Forget(w.task.GetWorkspace())
+			*w, pause = watch{Assignment: a, task: w.task}, remoteInterval
+		}
+		if result != fleetv1.LandingResult_LANDING_RESULT_UNCHANGED || w.task.GetLook() {
+			report(ctx, a, &fleetv1.LandingObservation{Assignment: a.GetId(), Host: a.Host.Name, Result: result, Commit: w.tip})
+			return true
+		}
+		select {
+		case <-stoppable.Done():
+		case <-time.After(pause):
+		}
+	}
+	return false
+}
+
+// poll runs no git unless a local target's files have changed, or a remote's last fetch, by anyone, is old.
+func (w *watch) poll(ctx context.Context) (fleetv1.LandingResult, error) {
+	const unchanged = fleetv1.LandingResult_LANDING_RESULT_UNCHANGED
+	if w.target == nil {
+		opened, err := w.Host.Workspaces.Open(ctx, w.task.GetWorkspace())
+		if err != nil {
+			return unchanged, err
+		}
+		w.target, w.signs = opened.Target, opened.Target.Signs()
+	}
+	since := time.Now().Add(-remoteInterval)
+	if w.task.GetLook() {
+		since = time.Now()
+	}
+	state := stateOf(w.signs)
+	if state == w.state && !w.target.Remote() {
+		return unchanged, nil
+	}
+	w.state = state
+	tip, err := w.target.TipSince(ctx, since)
+	if err != nil || tip == w.tip && !w.task.GetObstructed() {
+		return unchanged, err
+	}
+	w.tip = tip
+	return w.compare(ctx)
+}
+
+func (w *watch) compare(ctx context.Context) (fleetv1.LandingResult, error) {
+	defer w.target.TakeTurn()()
+	merge, landed, err := compare(ctx, w.target, w.tip, w.task.GetHandoff())
+	switch {
+	case landed:
+		return fleetv1.LandingResult_LANDING_RESULT_LANDED, nil
+	case err != nil || !w.task.GetObstructed():
+		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, err
+	case merge.Conflicted:
+		// The landing that follows returns it to its agent.
+		return fleetv1.LandingResult_LANDING_RESULT_CLEAR, nil
+	}
+	err = w.target.Way(ctx, &v1.Permit{OldCommit: w.tip, NewCommit: cmp.Or(merge.Tree, w.task.GetHandoff().GetCommit())})
+	if obstruction, ok := errors.AsType[*mirror.ObstructedError](err); ok {
+		// New signs make a new state, so the next poll looks once more and misses nothing that changed meanwhile.
+		w.signs = append(w.target.Signs(), obstruction.Signs...)
+		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, nil
+	} else if err != nil {
+		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, err
+	}
+	return fleetv1.LandingResult_LANDING_RESULT_CLEAR, nil
+}
+
+func stateOf(files []string) string {
+	var state strings.Builder
+	for _, file := range files {
+		fmt.Fprintln(&state, file)
+		if stat, err := os.Lstat(file); err == nil {
+			fmt.Fprintln(&state, stat.Size(), stat.Mode(), stat.ModTime().UnixNano())
+		}
+	}
+	// A branch can move twice within one tick of the file system's clock.
+	return state.String() + mirror.ReadLine(files[0])
+}

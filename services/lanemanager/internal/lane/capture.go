@@ -1,0 +1,124 @@
+package lane
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+)
+
+// Handover is what a lane was like when its agent got it.
+type Handover struct {
+	Start Start
+	// Private are the `copy` and `cache` paths, which no commit may add.
+	Private   Paths
+	Leftovers Leftovers
+	// Run is the run's id, and Message that of the commit which takes what the agent left uncommitted.
+	Run, Message string
+}
+
+// Captured is all that an agent left, as commits in the mirror.
+type Captured struct {
+	Work mirror.Work
+	// Sides are the commits that Work does not reach, by a name that is valid in a ref.
+	Sides map[string]string
+	// Unmerged are the paths that the agent's index has as conflicts.
+	Unmerged []string
+	// Notes tell of anything unusual that had to be done.
+	Notes []string
+}
+
+type capture struct {
+	*Lane
+	Handover
+	Captured
+	target *mirror.Target
+	// parents are the candidate's, and parentTree is the first one's.
+	parents    []string
+	parentTree string
+	scrubbed   bool
+}
+
+// Capture makes commits of what is in a lane, once nothing runs there. It can be repeated after a crash.
+func (l *Lane) Capture(ctx context.Context, target *mirror.Target, handover Handover) (Captured, error) {
+	if stat, err := os.Lstat(l.Dir()); err != nil || !stat.IsDir() {
+		return Captured{}, fmt.Errorf("the lane's directory %s was removed or replaced", l.Dir())
+	}
+	if err := removeIfAny(l.index() + ".lock"); err != nil {
+		return Captured{}, err
+	}
+	c := &capture{Lane: l, Handover: handover, target: target}
+	var tree string
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		tree, err = c.snapshot(ctx)
+		return err
+	})
+	both.Go(func() error { return c.takeHistory(ctx) })
+	err := both.Wait()
+	if err != nil {
+		return Captured{}, err
+	}
+	if c.scrubbed {
+		c.note("the agent committed `copy` or `cache` paths, so its commits were rewritten without them")
+	}
+	if c.Work.Commit = c.parents[0]; tree != c.parentTree || len(c.parents) > 1 {
+		if c.Work.Commit, err = target.Commit(ctx, tree, c.Message, c.parents...); err != nil {
+			return Captured{}, err
+		}
+	}
+	l.at = c.Work.Commit
+	return c.Captured, c.dropReachedSides(ctx)
+}
+
+func (c *capture) note(format string, args ...any) {
+	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+}
+
+// takeHistory brings the agent's commits into the mirror, and finds the candidate's parents and base.
+func (c *capture) takeHistory(ctx context.Context) (err error) {
+	given := []string{c.Start.Head}
+	if c.Start.Merging {
+		given = append(given, c.Start.Tip)
+	}
+	h := readHistory(c.gitDir())
+	known := []string{c.Start.Head, c.Start.Tip}
+	maps.DeleteFunc(h.sides, func(_, object string) bool { return slices.Contains(known, object) })
+	if tips := slices.Concat(h.parents, slices.Collect(maps.Values(h.sides))); len(h.sides) > 0 || len(tips) > 0 && !slices.Equal(h.parents, given) {
+		if err := c.mirror.Import(ctx, filepath.Join(c.gitDir(), "objects"), tips, known); err != nil {
+			return err
+		}
+		if c.scrubbed, err = c.scrub(ctx, h, revisions{tips: tips, known: known}); err != nil {
+			return err
+		}
+	}
+	c.parents, c.Sides, c.Work.Base = h.parents, h.sides, c.Start.Tip
+	if len(h.parents) > 0 && !slices.Equal(h.parents, given) {
+		// The agent may have gone back past the tip, or aborted its merge. Then the work builds on something older.
+		if c.Work.Base, err = c.mirror.MergeBase(ctx, c.Start.Tip, h.parents...); err != nil {
+			return err
+		}
+	}
+	if len(h.parents) == 0 || c.Work.Base == "" {
+		// HEAD has nothing to do with the target, so only its files count.
+		if len(h.parents) > 0 {
+			h.add("heads/HEAD", h.parents[0])
+		}
+		c.parents, c.Work.Base = given, c.Start.Tip
+	}
+	c.parentTree, err = c.mirror.Git.Run(ctx, "rev-parse", c.parents[0]+"^{tree}")
+	return err
+}
+
+func (c *capture) dropReachedSides(ctx context.Context) error {
+	maps.DeleteFunc(c.Sides, func(_, object string) bool {
+		return slices.Contains(c.parents, object) || c.mirror.Reaches(ctx, c.Work.Commit, []string{object})
+	})
+	return ctx.Err()
+}

@@ -1,0 +1,207 @@
+package lane
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+)
+
+// cleaningDelay leaves the processor to the landing that follows a run, unless a lane is asked for sooner.
+const cleaningDelay = 250 * time.Millisecond
+
+// Pool is one mirror's lanes. It grows to one more than were ever in use at once, a lane at a time,
+// since writing files is nearly the whole cost of a lane and several at once slow everything down.
+type Pool struct {
+	dir    string
+	mirror *mirror.Mirror
+	// background runs a chore until the lane-manager stops.
+	background func(func(context.Context))
+
+	mu   sync.Mutex
+	idle []*Lane
+	// tending counts the lanes that will soon be idle, and waiting the callers who want one.
+	tending, waiting int
+	building         bool
+	// changed is closed and replaced when a lane becomes idle or a build ends, and asked when one is wanted.
+	changed, asked chan struct{}
+}
+
+// NewPool takes over the lanes in dir, apart from those set aside and those whose work trees are in use.
+func NewPool(dir string, m *mirror.Mirror, inUse []string, background func(func(context.Context))) (*Pool, error) {
+	p := &Pool{dir: dir, mirror: m, background: background, changed: make(chan struct{}), asked: make(chan struct{})}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		lane := p.Adopt(filepath.Join(dir, entry.Name(), workDir))
+		if entry.IsDir() && !lane.isAside() && !slices.Contains(inUse, lane.Dir()) {
+			p.idle = append(p.idle, lane)
+		}
+	}
+	return p, err
+}
+
+// Adopt returns the lane with the given work tree, which was in use when the pool was made.
+func (p *Pool) Adopt(dir string) *Lane { return &Lane{home: filepath.Dir(dir), mirror: p.mirror} }
+
+// Acquire returns a lane that has been Reset.
+func (p *Pool) Acquire(ctx context.Context, at string, cache Paths) (*Lane, error) {
+	lane, err := p.take(ctx, at)
+	switch {
+	case err != nil:
+	case lane == nil:
+		lane, err = p.build(ctx, at, cache)
+	default:
+		if err = lane.Reset(ctx, at, cache); err != nil && ctx.Err() == nil {
+			// What cannot be cleaned must not fail every card that draws it.
+			_ = os.RemoveAll(lane.home)
+			return p.Acquire(ctx, at, cache)
+		} else if err != nil {
+			p.Release(lane)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.keepSpare(at, cache)
+	return lane, nil
+}
+
+// take returns an idle lane, or nil when it is the caller's turn to build one.
+func (p *Pool) take(ctx context.Context, at string) (*Lane, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiting++
+	defer func() { p.waiting-- }()
+	broadcast(&p.asked)
+	for ctx.Err() == nil {
+		if len(p.idle) > 0 {
+			return p.remove(p.nearest(at)), nil
+		}
+		if !p.building && p.waiting > p.tending {
+			p.building = true
+			return nil, nil
+		}
+		changed := p.changed
+		p.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+		p.mu.Lock()
+	}
+	return nil, ctx.Err()
+}
+
+// nearest prefers an idle lane that is at the commit, and then the one that was readied last.
+func (p *Pool) nearest(at string) int {
+	if i := slices.IndexFunc(p.idle, func(l *Lane) bool { return l.clean && l.at == at }); i >= 0 {
+		return i
+	}
+	return len(p.idle) - 1
+}
+
+func (p *Pool) remove(i int) *Lane {
+	lane := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return lane
+}
+
+// build makes a lane, and ends the caller's turn to build.
+func (p *Pool) build(ctx context.Context, at string, cache Paths) (*Lane, error) {
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.building = false
+		broadcast(&p.changed)
+	}()
+	home, err := os.MkdirTemp(p.dir, "")
+	if err != nil {
+		return nil, err
+	}
+	lane := &Lane{home: home, mirror: p.mirror}
+	if err := lane.Reset(ctx, at, cache); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(home))
+	}
+	return lane, nil
+}
+
+func (p *Pool) keepSpare(at string, cache Paths) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle)+p.tending+p.waiting > 0 || p.building {
+		return
+	}
+	p.building = true
+	p.tend(func(ctx context.Context) *Lane {
+		// Whoever next needs a lane meets the same error, and reports it.
+		lane, _ := p.build(ctx, at, cache)
+		return lane
+	})
+}
+
+// Release takes back a lane in which nothing would be lost, and cleans it in the background.
+// One that was set aside is left alone.
+func (p *Pool) Release(lane *Lane) {
+	if lane.isAside() {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	asked, delay := p.asked, cleaningDelay
+	if p.waiting > 0 {
+		delay = 0
+	}
+	p.tend(func(ctx context.Context) *Lane {
+		select {
+		case <-asked:
+		case <-time.After(delay):
+		case <-ctx.Done():
+		}
+		return lane.readied(ctx, lane.at)
+	})
+}
+
+// Warm brings a spare to a commit that is about to be the target's tip.
+func (p *Pool) Warm(at string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := p.nearest(at); i >= 0 && p.idle[i].clean && p.idle[i].at != at {
+		lane := p.remove(i)
+		p.tend(func(ctx context.Context) *Lane { return lane.readied(ctx, at) })
+	}
+}
+
+// readied resets the lane if it can. If not, the lane stays unclean, and Acquire tries again.
+func (l *Lane) readied(ctx context.Context, at string) *Lane {
+	if at != "" {
+		_ = l.Reset(ctx, at, l.cache)
+	}
+	return l
+}
+
+// tend runs a chore in the background, and makes its lane idle. The caller holds the lock.
+func (p *Pool) tend(chore func(context.Context) *Lane) {
+	p.tending++
+	p.background(func(ctx context.Context) {
+		lane := chore(ctx)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.tending--; lane != nil {
+			p.idle = append(p.idle, lane)
+		}
+		broadcast(&p.changed)
+	})
+}
+
+func broadcast(signal *chan struct{}) {
+	close(*signal)
+	*signal = make(chan struct{})
+}

@@ -1,0 +1,82 @@
+package lane
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+)
+
+// Start is the state of git that commands find in a lane.
+type Start struct {
+	// Head is checked out. Tip is where the target's branch is.
+	Head, Tip string
+	// Tree is set when Head and Tip conflict, to the files with their markers. Stages are the conflicts' index entries.
+	Tree   string
+	Stages []string
+	// Merging says that Tip is being merged into Head.
+	Merging bool
+}
+
+// Files is the commit or tree that the lane's files start as.
+func (s Start) Files() string { return cmp.Or(s.Tree, s.Head) }
+
+// Furnish gives a lane that was just Reset a new .git, on a branch for the card. Git ignores the private paths there.
+func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, card string, private Paths) error {
+	l.clean = false
+	branch := "card-" + mirror.RefName(card)
+	if strings.HasPrefix(target.Name()+"/", branch+"/") {
+		branch += "-work"
+	}
+	files := map[string]string{
+		"HEAD":                    "ref: refs/heads/" + branch,
+		"config":                  l.mirror.SharedSettings + settings(target.Identity),
+		"packed-refs":             fmt.Sprintf("%s refs/heads/%s\n%s refs/heads/%s", start.Head, branch, start.Tip, target.Name()),
+		"objects/info/alternates": l.mirror.Objects(),
+		"info/exclude":            strings.Join(private.ignoreRules(), "\n"),
+	}
+	if boundary := mirror.ReadText(l.mirror.Dir, "shallow"); boundary != "" {
+		files["shallow"] = strings.TrimSpace(boundary)
+	}
+	if start.Merging {
+		files["MERGE_HEAD"], files["MERGE_MSG"] = start.Tip, "Merge "+target.Name()
+	}
+	var err error
+	for _, dir := range []string{"", "refs", "hooks", "info", "objects", "objects/info"} {
+		err = errors.Join(err, os.Mkdir(filepath.Join(l.gitDir(), dir), 0o755))
+	}
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(l.gitDir(), name), []byte(content+"\n"), 0o644))
+	}
+	if err = errors.Join(err, mirror.CopyIndex(l.index(), l.agentIndex())); err != nil {
+		return err
+	}
+	return l.stageConflicts(ctx, start)
+}
+
+func (l *Lane) agentIndex() string { return filepath.Join(l.gitDir(), "index") }
+
+func settings(identity mirror.Identity) string {
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	return fmt.Sprintf("[core]\n\tbare = false\n\tlogAllRefUpdates = true\n[gc]\n\tauto = 0\n[user]\n\tname = \"%s\"\n\temail = \"%s\"",
+		quote(identity.Name), quote(identity.Email))
+}
+
+// stageConflicts makes `git status` show the conflicts as it would after a merge.
+func (l *Lane) stageConflicts(ctx context.Context, start Start) error {
+	if len(start.Stages) == 0 {
+		return nil
+	}
+	var removals, stages strings.Builder
+	for _, stage := range start.Stages {
+		_, name, _ := strings.Cut(stage, "\t")
+		fmt.Fprintf(&removals, "0 %s\t%s\x00", strings.Repeat("0", len(start.Head)), name)
+		stages.WriteString(stage + "\x00")
+	}
+	return l.git().With("GIT_INDEX_FILE="+l.agentIndex()).Input(removals.String()+stages.String()).Do(ctx, "update-index", "-z", "--index-info")
+}

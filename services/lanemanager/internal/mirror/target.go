@@ -1,0 +1,80 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/drainboard/drainboard/pkg/gitrepo"
+)
+
+// Identity is who commits are made by.
+type Identity struct{ Name, Email string }
+
+// Target is the branch that work lands on, with the repository that holds it and that repository's mirror.
+type Target struct {
+	*Mirror
+	Info     gitrepo.Info
+	Identity Identity
+
+	base string
+	// host runs git nowhere in particular, own in the workspace's local repository, and
+	// transport in the mirror with that repository's way to reach its remote.
+	host, own, transport gitrepo.Git
+}
+
+// Target returns the target that info describes. It is made from the branch base when it is missing.
+func (m *Mirror) Target(ctx context.Context, host gitrepo.Git, info gitrepo.Info, base string) *Target {
+	t := &Target{Mirror: m, Info: info, base: base, host: host, own: m.Git}
+	if info.Root != "" {
+		t.own = host
+		t.own.Dir = info.Root
+	}
+	// With no match, or no repository any more, the defaults serve.
+	entries, _ := t.own.List(ctx, "config", "-z", "--show-scope", "--get-regexp", `^(user\.(name|email)|core\.sshcommand|credential\..*|http\..*)$`)
+	values := map[string]string{}
+	var variables []string
+	for ; len(entries) >= 2; entries = entries[2:] {
+		key, value, _ := strings.Cut(entries[1], "\n")
+		values[key] = value
+		if n := len(variables) / 2; entries[0] == "local" && info.Root != "" && !strings.HasPrefix(key, "user.") {
+			variables = append(variables, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
+		}
+	}
+	if t.transport = m.Git; len(variables) > 0 {
+		t.transport = m.Git.With(variables...).With(fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(variables)/2))
+	}
+	t.Identity = Identity{Name: cmp.Or(values["user.name"], "Drainboard"), Email: cmp.Or(values["user.email"], "drainboard@localhost")}
+	return t
+}
+
+// Name is the target's branch.
+func (t *Target) Name() string { return t.Info.Target }
+
+// Remote reports whether the target is reached by fetch and push alone.
+func (t *Target) Remote() bool { return t.Info.FetchURL != "" }
+
+func (t *Target) ref() string { return "refs/heads/" + t.Name() }
+
+// Message is a commit's message, with the trailers that tie it to a card and a run.
+func Message(subject, card, run string) string {
+	subject = strings.Join(strings.Fields(strings.ReplaceAll(subject, "\x00", "")), " ")
+	return fmt.Sprintf("%s\n\nDrainboard-Card: %s\nDrainboard-Run: %s\n", cmp.Or(subject, card), card, run)
+}
+
+// Commit makes a commit in the mirror.
+func (t *Target) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	args := []string{"commit-tree", tree}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	commit, err := t.Git.With(
+		"GIT_AUTHOR_NAME="+t.Identity.Name, "GIT_AUTHOR_EMAIL="+t.Identity.Email,
+		"GIT_COMMITTER_NAME="+t.Identity.Name, "GIT_COMMITTER_EMAIL="+t.Identity.Email,
+	).Input(message).Run(ctx, args...)
+	if err == nil {
+		t.known.Add(commit, struct{}{})
+	}
+	return commit, err
+}

@@ -1,0 +1,148 @@
+// Package prompt writes what an agent reads on stdin.
+package prompt
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// preamble comes first, so that no card's text can be taken for a command to the agent's program.
+const preamble = `You are working on one card of a Drainboard board. Nobody is watching, so do the whole task in the current
+directory and then exit with status 0. What you leave there is checked by the system; saying that it is done proves nothing.`
+
+const gitAdvice = `The directory is a git clone of your own. Commit, or just leave your edits: both are collected. Do not push.`
+
+const resultAdvice = `You may write one JSON object to the file named by $DRAINBOARD_RESULT. Every key is optional:
+
+- "summary": what you did, in a few sentences.
+- "handoff": an object with whatever the next run and the cards that wait for this one should know.
+- "question": what you need a person to answer, if you cannot go on. The card waits for them.
+- "verdict": if you were asked to review, "pass" or "changes", with "findings", a list of what must change.`
+
+// Lane is what the agent should know of its lane.
+type Lane struct {
+	Target string
+	// Conflicts are the files in which the card's earlier work and the target disagree.
+	Conflicts []string
+}
+
+// Render returns the prompt for a run.
+func Render(card string, task *fleetv1.RunTask, lane Lane) string {
+	contract := task.GetContract()
+	var p document
+	p.add(preamble)
+	if contract.GetWorkspace() != nil {
+		p.add(gitAdvice)
+	}
+	p.add(fmt.Sprintf("# Card %s: %s", card, contract.GetTitle()), contract.GetPrompt())
+	p.section("Criteria", criteria(contract))
+	p.section("Limits", limits(contract)...)
+	p.section("Instructions for column "+task.GetColumn(), contract.GetInstructions())
+	p.section("Work that this card builds on", blockers(task.GetBlockers())...)
+	p.section("Earlier work on this card", earlierWork(task.GetHandoff()), declaration(task.GetHandoff().GetDeclaration()))
+	p.section("Feedback on the last attempt", task.GetFeedback())
+	p.section("Conflicts to resolve", conflicts(lane))
+	p.section("Your result", resultAdvice)
+	return strings.Join(p, "\n\n") + "\n"
+}
+
+// document is a list of paragraphs, none empty.
+type document []string
+
+func (d *document) add(paragraphs ...string) {
+	for _, paragraph := range paragraphs {
+		if paragraph != "" {
+			*d = append(*d, paragraph)
+		}
+	}
+}
+
+func (d *document) section(heading string, paragraphs ...string) {
+	if strings.Join(paragraphs, "") != "" {
+		d.add("## " + heading)
+		d.add(paragraphs...)
+	}
+}
+
+// list is nothing without items.
+func list(introduction string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return introduction + "\n- " + strings.Join(items, "\n- ")
+}
+
+func criteria(contract *v1.Contract) string {
+	var lines []string
+	for i, criterion := range contract.GetCriteria() {
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, criterion.GetText()))
+		switch {
+		case criterion.GetWaived():
+			lines = append(lines, "   Waived: it will not be checked.")
+		case criterion.GetCommand() != "":
+			lines = append(lines, "   This command must exit 0: "+criterion.GetCommand())
+		case criterion.GetTest() != "":
+			lines = append(lines, fmt.Sprintf("   This test must pass: %s (it is $1 of: %s)", criterion.GetTest(), contract.GetWorkspace().GetTest()))
+		case criterion.GetArtifact() != "":
+			lines = append(lines, "   This path must exist, and not be ignored: "+criterion.GetArtifact())
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func limits(contract *v1.Contract) []string {
+	paragraphs := []string{
+		list("Change only paths that match:", contract.GetAreas()),
+		list("Change no path that matches:", contract.GetWorkspace().GetProtect()),
+	}
+	if contract.GetReadOnly() {
+		return append(paragraphs, "This card is read-only: nothing that you write will land. Put what you find in your result.")
+	}
+	if check := contract.GetWorkspace().GetCheck(); check != "" {
+		return append(paragraphs, "Your work lands only if this command passes: "+check)
+	}
+	return paragraphs
+}
+
+func blockers(delivered []*fleetv1.Blocker) []string {
+	var paragraphs []string
+	for _, blocker := range delivered {
+		paragraphs = append(paragraphs, fmt.Sprintf("### %s: %s", blocker.GetKey(), blocker.GetTitle()))
+		if blocker.GetCommit() != "" && blocker.GetCandidate() != "" {
+			paragraphs = append(paragraphs, fmt.Sprintf("It is in your clone. To see it: git diff %s %s", blocker.GetBaseCommit(), blocker.GetCandidate()))
+		}
+		paragraphs = append(paragraphs, declaration(blocker.GetDeclaration()))
+	}
+	return paragraphs
+}
+
+func earlierWork(handoff *v1.Handoff) string {
+	if handoff.GetCommit() == "" {
+		return ""
+	}
+	return fmt.Sprintf("Your clone has the work of an earlier run, in column %s. Go on from it.", handoff.GetColumn())
+}
+
+func declaration(declared *v1.Declaration) string {
+	var p document
+	if declared.GetSummary() != "" {
+		p.add("Its agent said: " + declared.GetSummary())
+	}
+	if values, err := json.Marshal(declared.GetHandoff().AsMap()); err == nil && len(declared.GetHandoff().GetFields()) > 0 {
+		p.add("Its agent handed over: " + string(values))
+	}
+	if declared.GetQuestion() != "" {
+		p.add("Its agent asked: " + declared.GetQuestion())
+	}
+	p.add(list("Its agent found:", declared.GetFindings()))
+	return strings.Join(p, "\n")
+}
+
+func conflicts(lane Lane) string {
+	return list(fmt.Sprintf("This card's work conflicts with branch %s in the files below. Keep what both sides meant, and remove every\n"+
+		"conflict marker. Do not abort the merge.", lane.Target), lane.Conflicts)
+}

@@ -1,0 +1,100 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+)
+
+// capture keeps all that the agent left. If it cannot, the lane itself is kept.
+func (r *run) capture(ctx context.Context) error {
+	if r.lane == nil {
+		return nil
+	}
+	captured, err := r.lane.Capture(ctx, r.workspace.Target, r.record.Handover)
+	if err == nil {
+		err = r.keep(ctx, captured)
+	}
+	if err != nil && ctx.Err() == nil {
+		return r.setAside(err)
+	}
+	return err
+}
+
+func (r *run) setAside(cause error) error {
+	r.lane = nil
+	return faulted(fleetv1.FaultKind_FAULT_KIND_CAPTURE, errors.Join(
+		fmt.Errorf("the agent's work could not be captured, and is left in %s for you to take: %w", r.shell.Dir, cause),
+		lane.SetAside(r.shell.Dir)))
+}
+
+// keep stores captured work under the run's refs, and describes it in the observation.
+func (r *run) keep(ctx context.Context, captured lane.Captured) error {
+	for _, note := range captured.Notes {
+		r.Log.Note("%s", note)
+	}
+	work, target, ref := captured.Work, r.workspace.Target, mirror.RunRef(r.GetId(), "candidate")
+	refs := map[string]string{}
+	for name, commit := range captured.Sides {
+		refs[mirror.RunRef(r.GetId(), name)] = commit
+	}
+	var writeSet [][]byte
+	var diff *v1.Diff
+	var marked []string
+	var all errgroup.Group
+	if work.Commit != work.Base {
+		refs[ref] = work.Commit
+		all.Go(func() (err error) {
+			writeSet, diff, err = target.Diff(ctx, work)
+			return err
+		})
+		all.Go(func() (err error) {
+			marked, err = target.Marked(ctx, work.Commit, slices.Concat(r.record.Conflicts, captured.Unmerged))
+			return err
+		})
+	}
+	all.Go(func() error { return r.keepRefs(ctx, refs) })
+	if err := all.Wait(); err != nil {
+		return err
+	}
+	// Commits that change nothing are kept, and are no candidate.
+	if r.seen.BaseCommit = work.Base; len(writeSet) > 0 {
+		r.seen.Commit, r.seen.Ref, r.seen.WriteSet, r.seen.Diff = work.Commit, ref, writeSet, diff
+		delete(refs, ref)
+	}
+	r.seen.ExtraRefs, r.seen.ConflictedPaths = slices.Sorted(maps.Keys(refs)), assignment.Texts(marked)
+	return nil
+}
+
+func (r *run) keepRefs(ctx context.Context, refs map[string]string) error {
+	if len(refs) == 0 {
+		return nil
+	}
+	err := r.workspace.Target.Keep(ctx, refs)
+	if errors.Is(err, mirror.ErrOnlyInMirror) {
+		r.Log.Note("%v", err)
+		return nil
+	}
+	return err
+}
+
+// recheck reports the work that the lane was made from, and runs the handles on it.
+func (r *run) recheck(ctx context.Context) error {
+	r.started()
+	if start := r.record.Handover.Start; r.lane != nil {
+		if err := r.keep(ctx, lane.Captured{Work: mirror.Work{Base: start.Tip, Commit: start.Head}}); err != nil {
+			return err
+		}
+	}
+	return r.runHandles(ctx)
+}
