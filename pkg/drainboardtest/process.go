@@ -134,12 +134,14 @@ func Eventually(t testing.TB, what string, happened func() bool) {
 }
 
 // endStrays kills what outlives a server by design: agents, their supervisors and detached servers.
-// It knows them by a HOME inside this run's own folder, where the system shows environments.
+// It knows them by a program or a HOME inside this run's own folder, on systems that show those.
 func endStrays(root string) {
-	environs, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, path := range environs {
-		environ, _ := os.ReadFile(path)
-		if pid, err := strconv.Atoi(filepath.Base(filepath.Dir(path))); err == nil && bytes.Contains(environ, []byte("HOME="+root+"/")) {
+	processes, _ := filepath.Glob("/proc/[0-9]*")
+	for _, process := range processes {
+		program, _ := os.Readlink(filepath.Join(process, "exe"))
+		environ, _ := os.ReadFile(filepath.Join(process, "environ"))
+		ours := strings.HasPrefix(program, root+"/") || bytes.Contains(environ, []byte("HOME="+root+"/"))
+		if pid, err := strconv.Atoi(filepath.Base(process)); err == nil && ours {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 	}
