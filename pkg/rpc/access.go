@@ -13,15 +13,22 @@ import (
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
-// accessRule returns the rule that the contracts declare for a method such as /package.Service/Method.
-// It is nil, which admits nobody, if they declare none.
-func accessRule(method string) *v1.Access {
+// Method returns what the contracts say of a method such as /package.Service/Method, or nil.
+func Method(method string) protoreflect.MethodDescriptor {
 	name := protoreflect.FullName(strings.ReplaceAll(strings.TrimPrefix(method, "/"), "/", "."))
-	descriptor, err := protoregistry.GlobalFiles.FindDescriptorByName(name)
-	if err != nil {
+	found, _ := protoregistry.GlobalFiles.FindDescriptorByName(name)
+	described, _ := found.(protoreflect.MethodDescriptor)
+	return described
+}
+
+// accessRule returns the rule that the contracts declare for a method. It is nil, which admits nobody,
+// if they declare none.
+func accessRule(method string) *v1.Access {
+	described := Method(method)
+	if described == nil {
 		return nil
 	}
-	rule, _ := proto.GetExtension(descriptor.Options(), v1.E_Access).(*v1.Access)
+	rule, _ := proto.GetExtension(described.Options(), v1.E_Access).(*v1.Access)
 	return rule
 }
 

@@ -50,6 +50,11 @@ func NotFound(format string, args ...any) error {
 	return Errorf(codes.NotFound, "NOT_FOUND", format, args...)
 }
 
+// ErrShuttingDown tells a caller to try again, at this server once it is back or at another replica.
+func ErrShuttingDown() error {
+	return Errorf(codes.Unavailable, "SHUTTING_DOWN", "the server is shutting down: try again")
+}
+
 // IsRefusal reports whether err is an answer to the caller, and not a failure of the system.
 func IsRefusal(err error) bool {
 	_, refused := errors.AsType[*Refusal](err)
@@ -62,11 +67,11 @@ func (g *guard) translate(ctx context.Context, method string, err error) error {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return refusal
 	}
+	if err != nil && g.serving.Err() != nil {
+		return ErrShuttingDown()
+	}
 	if _, isStatus := status.FromError(err); isStatus {
 		return err
-	}
-	if g.serving.Err() != nil {
-		return Errorf(codes.Unavailable, "SHUTTING_DOWN", "the server is shutting down: try again")
 	}
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()

@@ -39,9 +39,27 @@ type Peer struct {
 	Dial func(context.Context) (net.Conn, error)
 }
 
-// Connect returns a connection to a peer, on which calls are made as the named service unless their
-// context has a caller to pass on.
-func (n Node) Connect(service string, peer Peer) (*grpc.ClientConn, error) {
+// Connect returns a connection to each peer, and a function that closes them. Calls are made as the named
+// service, unless their context has a caller to pass on.
+func (n Node) Connect(service string, peers ...Peer) ([]*grpc.ClientConn, func(), error) {
+	var conns []*grpc.ClientConn
+	disconnect := func() {
+		for _, conn := range conns {
+			_ = conn.Close()
+		}
+	}
+	for _, peer := range peers {
+		conn, err := n.connect(service, peer)
+		if err != nil {
+			disconnect()
+			return nil, nil, err
+		}
+		conns = append(conns, conn)
+	}
+	return conns, disconnect, nil
+}
+
+func (n Node) connect(service string, peer Peer) (*grpc.ClientConn, error) {
 	target := peer.Address
 	options := append(client.ConnectionOptions(),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),

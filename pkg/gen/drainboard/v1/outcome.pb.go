@@ -234,7 +234,9 @@ type Outcome struct {
 	// What the next run is told about the failure.
 	Feedback string `protobuf:"bytes,18,opt,name=feedback,proto3" json:"feedback,omitempty"`
 	// When the lane host observed it.
-	ObserveTime   *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=observe_time,json=observeTime,proto3" json:"observe_time,omitempty"`
+	ObserveTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=observe_time,json=observeTime,proto3" json:"observe_time,omitempty"`
+	// For a lost run: the ref that keeps work which turned up after it had ended. That work is never delivered.
+	LateRef       string `protobuf:"bytes,20,opt,name=late_ref,json=lateRef,proto3" json:"late_ref,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -402,6 +404,13 @@ func (x *Outcome) GetObserveTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Outcome) GetLateRef() string {
+	if x != nil {
+		return x.LateRef
+	}
+	return ""
+}
+
 // What the system found when it checked one criterion.
 type CriterionResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -561,7 +570,7 @@ var File_drainboard_v1_outcome_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdrainboard/v1/outcome.proto\x12\rdrainboard.v1\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x05\n" +
+	"\x1bdrainboard/v1/outcome.proto\x12\rdrainboard.v1\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x05\n" +
 	"\aOutcome\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x1c\n" +
 	"\tsucceeded\x18\x02 \x01(\bR\tsucceeded\x12*\n" +
@@ -585,7 +594,8 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\vdeclaration\x18\x10 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12)\n" +
 	"\x10conflicted_paths\x18\x11 \x03(\tR\x0fconflictedPaths\x12\x1a\n" +
 	"\bfeedback\x18\x12 \x01(\tR\bfeedback\x12=\n" +
-	"\fobserve_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\vobserveTimeB\x0e\n" +
+	"\fobserve_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\vobserveTime\x12\x19\n" +
+	"\blate_ref\x18\x14 \x01(\tR\alateRefB\x0e\n" +
 	"\f_exit_status\"\xba\x01\n" +
 	"\x0fCriterionResult\x126\n" +
 	"\tcriterion\x18\x01 \x01(\v2\x18.drainboard.v1.CriterionR\tcriterion\x126\n" +

@@ -326,6 +326,80 @@ func (x *RequestPermitRequest) GetPermit() *v1.Permit {
 	return nil
 }
 
+// The request of Attend.
+type AttendRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttendRequest) Reset() {
+	*x = AttendRequest{}
+	mi := &file_drainboard_fleet_v1_fleet_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttendRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttendRequest) ProtoMessage() {}
+
+func (x *AttendRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_fleet_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttendRequest.ProtoReflect.Descriptor instead.
+func (*AttendRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_fleet_proto_rawDescGZIP(), []int{5}
+}
+
+// The response of Attend.
+type AttendResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttendResponse) Reset() {
+	*x = AttendResponse{}
+	mi := &file_drainboard_fleet_v1_fleet_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttendResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttendResponse) ProtoMessage() {}
+
+func (x *AttendResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_fleet_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttendResponse.ProtoReflect.Descriptor instead.
+func (*AttendResponse) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_fleet_proto_rawDescGZIP(), []int{6}
+}
+
 var File_drainboard_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_fleet_proto_rawDesc = "" +
@@ -352,10 +426,14 @@ const file_drainboard_fleet_v1_fleet_proto_rawDesc = "" +
 	"assignment\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\n" +
 	"assignment\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x125\n" +
-	"\x06permit\x18\x03 \x01(\v2\x15.drainboard.v1.PermitB\x06\xbaH\x03\xc8\x01\x01R\x06permit2\xbb\x01\n" +
+	"\x06permit\x18\x03 \x01(\v2\x15.drainboard.v1.PermitB\x06\xbaH\x03\xc8\x01\x01R\x06permit\"\x0f\n" +
+	"\rAttendRequest\"\x10\n" +
+	"\x0eAttendResponse2\xbb\x01\n" +
 	"\fFleetService\x12P\n" +
 	"\x04Work\x12\x1f.drainboard.fleet.v1.HostStatus\x1a\x1b.drainboard.fleet.v1.Orders\"\x06\x82\x80\x19\x02\b\x05(\x010\x01\x12Y\n" +
-	"\rRequestPermit\x12).drainboard.fleet.v1.RequestPermitRequest\x1a\x15.drainboard.v1.Permit\"\x06\x82\x80\x19\x02\b\x05B\xd9\x01\n" +
+	"\rRequestPermit\x12).drainboard.fleet.v1.RequestPermitRequest\x1a\x15.drainboard.v1.Permit\"\x06\x82\x80\x19\x02\b\x052o\n" +
+	"\vDoorService\x12`\n" +
+	"\x06Attend\x12\".drainboard.fleet.v1.AttendRequest\x1a#.drainboard.fleet.v1.AttendResponse\"\r\x82\x80\x19\t\"\agatewayB\xd9\x01\n" +
 	"\x17com.drainboard.fleet.v1B\n" +
 	"FleetProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"
 
@@ -371,27 +449,31 @@ func file_drainboard_fleet_v1_fleet_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_fleet_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_drainboard_fleet_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_drainboard_fleet_v1_fleet_proto_goTypes = []any{
 	(*HostStatus)(nil),           // 0: drainboard.fleet.v1.HostStatus
 	(*Progress)(nil),             // 1: drainboard.fleet.v1.Progress
 	(*Start)(nil),                // 2: drainboard.fleet.v1.Start
 	(*Orders)(nil),               // 3: drainboard.fleet.v1.Orders
 	(*RequestPermitRequest)(nil), // 4: drainboard.fleet.v1.RequestPermitRequest
-	(*Order)(nil),                // 5: drainboard.fleet.v1.Order
-	(*v1.Permit)(nil),            // 6: drainboard.v1.Permit
+	(*AttendRequest)(nil),        // 5: drainboard.fleet.v1.AttendRequest
+	(*AttendResponse)(nil),       // 6: drainboard.fleet.v1.AttendResponse
+	(*Order)(nil),                // 7: drainboard.fleet.v1.Order
+	(*v1.Permit)(nil),            // 8: drainboard.v1.Permit
 }
 var file_drainboard_fleet_v1_fleet_proto_depIdxs = []int32{
 	1, // 0: drainboard.fleet.v1.HostStatus.assignments:type_name -> drainboard.fleet.v1.Progress
 	2, // 1: drainboard.fleet.v1.Progress.start:type_name -> drainboard.fleet.v1.Start
-	5, // 2: drainboard.fleet.v1.Orders.orders:type_name -> drainboard.fleet.v1.Order
-	6, // 3: drainboard.fleet.v1.RequestPermitRequest.permit:type_name -> drainboard.v1.Permit
+	7, // 2: drainboard.fleet.v1.Orders.orders:type_name -> drainboard.fleet.v1.Order
+	8, // 3: drainboard.fleet.v1.RequestPermitRequest.permit:type_name -> drainboard.v1.Permit
 	0, // 4: drainboard.fleet.v1.FleetService.Work:input_type -> drainboard.fleet.v1.HostStatus
 	4, // 5: drainboard.fleet.v1.FleetService.RequestPermit:input_type -> drainboard.fleet.v1.RequestPermitRequest
-	3, // 6: drainboard.fleet.v1.FleetService.Work:output_type -> drainboard.fleet.v1.Orders
-	6, // 7: drainboard.fleet.v1.FleetService.RequestPermit:output_type -> drainboard.v1.Permit
-	6, // [6:8] is the sub-list for method output_type
-	4, // [4:6] is the sub-list for method input_type
+	5, // 6: drainboard.fleet.v1.DoorService.Attend:input_type -> drainboard.fleet.v1.AttendRequest
+	3, // 7: drainboard.fleet.v1.FleetService.Work:output_type -> drainboard.fleet.v1.Orders
+	8, // 8: drainboard.fleet.v1.FleetService.RequestPermit:output_type -> drainboard.v1.Permit
+	6, // 9: drainboard.fleet.v1.DoorService.Attend:output_type -> drainboard.fleet.v1.AttendResponse
+	7, // [7:10] is the sub-list for method output_type
+	4, // [4:7] is the sub-list for method input_type
 	4, // [4:4] is the sub-list for extension type_name
 	4, // [4:4] is the sub-list for extension extendee
 	0, // [0:4] is the sub-list for field type_name
@@ -409,9 +491,9 @@ func file_drainboard_fleet_v1_fleet_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_fleet_proto_rawDesc), len(file_drainboard_fleet_v1_fleet_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_drainboard_fleet_v1_fleet_proto_goTypes,
 		DependencyIndexes: file_drainboard_fleet_v1_fleet_proto_depIdxs,

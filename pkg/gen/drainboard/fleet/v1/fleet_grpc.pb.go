@@ -163,3 +163,109 @@ var FleetService_ServiceDesc = grpc.ServiceDesc{
 	},
 	Metadata: "drainboard/fleet/v1/fleet.proto",
 }
+
+const (
+	DoorService_Attend_FullMethodName = "/drainboard.fleet.v1.DoorService/Attend"
+)
+
+// DoorServiceClient is the client API for DoorService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// Tells the dispatcher that lane hosts can be heard. A lease runs only while they can.
+type DoorServiceClient interface {
+	// A gateway calls this every second.
+	Attend(ctx context.Context, in *AttendRequest, opts ...grpc.CallOption) (*AttendResponse, error)
+}
+
+type doorServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewDoorServiceClient(cc grpc.ClientConnInterface) DoorServiceClient {
+	return &doorServiceClient{cc}
+}
+
+func (c *doorServiceClient) Attend(ctx context.Context, in *AttendRequest, opts ...grpc.CallOption) (*AttendResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AttendResponse)
+	err := c.cc.Invoke(ctx, DoorService_Attend_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// DoorServiceServer is the server API for DoorService service.
+// All implementations should embed UnimplementedDoorServiceServer
+// for forward compatibility.
+//
+// Tells the dispatcher that lane hosts can be heard. A lease runs only while they can.
+type DoorServiceServer interface {
+	// A gateway calls this every second.
+	Attend(context.Context, *AttendRequest) (*AttendResponse, error)
+}
+
+// UnimplementedDoorServiceServer should be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedDoorServiceServer struct{}
+
+func (UnimplementedDoorServiceServer) Attend(context.Context, *AttendRequest) (*AttendResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Attend not implemented")
+}
+func (UnimplementedDoorServiceServer) testEmbeddedByValue() {}
+
+// UnsafeDoorServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to DoorServiceServer will
+// result in compilation errors.
+type UnsafeDoorServiceServer interface {
+	mustEmbedUnimplementedDoorServiceServer()
+}
+
+func RegisterDoorServiceServer(s grpc.ServiceRegistrar, srv DoorServiceServer) {
+	// If the following call panics, it indicates UnimplementedDoorServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&DoorService_ServiceDesc, srv)
+}
+
+func _DoorService_Attend_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AttendRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DoorServiceServer).Attend(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DoorService_Attend_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DoorServiceServer).Attend(ctx, req.(*AttendRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// DoorService_ServiceDesc is the grpc.ServiceDesc for DoorService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var DoorService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "drainboard.fleet.v1.DoorService",
+	HandlerType: (*DoorServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Attend",
+			Handler:    _DoorService_Attend_Handler,
+		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "drainboard/fleet/v1/fleet.proto",
+}

@@ -1,0 +1,70 @@
+// Package board is the system of record: tenants, boards, cards, links, runs and events. Every change of
+// a card's state is decided here. It never runs git or a process.
+package board
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+
+	"github.com/drainboard/drainboard/pkg/database"
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/wake"
+	"github.com/drainboard/drainboard/services/board/internal/fleet"
+	"github.com/drainboard/drainboard/services/board/internal/flow"
+	"github.com/drainboard/drainboard/services/board/internal/identity"
+	"github.com/drainboard/drainboard/services/board/internal/landing"
+	"github.com/drainboard/drainboard/services/board/internal/planning"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// Config is what a board service needs.
+type Config struct {
+	Node        rpc.Node
+	DatabaseURL string
+	RedisURL    string
+	// OwnerToken and HostToken, if set, become tokens of the first tenant the first time that they are seen.
+	OwnerToken string
+	HostToken  string
+}
+
+// Run migrates the board's schema and serves until ctx ends.
+func Run(ctx context.Context, config Config) error {
+	bus, err := wake.NewBus(config.RedisURL)
+	if err != nil {
+		return err
+	}
+	pool, err := database.Open(ctx, config.DatabaseURL, "board", store.Migrations, config.Node.Telemetry)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	identities := identity.New(pool, config.Node.Secret)
+	if err := identities.Bootstrap(ctx, config.OwnerToken, config.HostToken); err != nil {
+		return err
+	}
+	boards := flow.New(pool, bus)
+	workers := fleet.Service{Flow: boards, Queries: store.New(pool), Secret: config.Node.Secret}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return bus.Run(ctx) })
+	group.Go(func() error {
+		return config.Node.Serve(ctx, func(server grpc.ServiceRegistrar) {
+			v1.RegisterAgentServiceServer(server, workers)
+			v1.RegisterBoardServiceServer(server, flow.BoardService{Flow: boards})
+			v1.RegisterCardServiceServer(server, flow.CardService{Flow: boards})
+			v1.RegisterEventServiceServer(server, flow.EventService{Flow: boards})
+			v1.RegisterIdentityServiceServer(server, identities)
+			v1.RegisterPlanServiceServer(server, planning.Service{Flow: boards})
+			v1.RegisterRunServiceServer(server, flow.RunService{Flow: boards})
+			fleetv1.RegisterAuthServiceServer(server, identities)
+			fleetv1.RegisterLandingLedgerServiceServer(server, landing.Ledger{Flow: boards})
+			fleetv1.RegisterQueueServiceServer(server, workers)
+			fleetv1.RegisterRunLedgerServiceServer(server, flow.RunLedger{Flow: boards})
+		})
+	})
+	return group.Wait()
+}

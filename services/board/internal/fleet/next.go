@@ -1,0 +1,91 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/services/board/internal/flow"
+	"github.com/drainboard/drainboard/services/board/internal/landing"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+)
+
+// queueBatch is how many ready cards are read at a time. One batch is enough unless their areas are taken.
+const queueBatch = 64
+
+// ListBusyBoards lists the boards that may have something to start.
+func (s Service) ListBusyBoards(ctx context.Context, _ *fleetv1.ListBusyBoardsRequest) (*fleetv1.ListBusyBoardsResponse, error) {
+	rows, err := s.Queries.ListBusyBoards(ctx)
+	response := &fleetv1.ListBusyBoardsResponse{}
+	for _, row := range rows {
+		response.Boards = append(response.Boards, &fleetv1.BusyBoard{Tenant: row.TenantID, Board: row.Key})
+	}
+	return response, err
+}
+
+// NextWork says what a board could start now. It offers no more cards than there is room for, so that
+// dispatchers which share them out cannot start a later card in place of an earlier one.
+func (s Service) NextWork(ctx context.Context, request *fleetv1.NextWorkRequest) (*fleetv1.NextWorkResponse, error) {
+	r, scene, err := s.Flow.ReadScene(ctx, request.GetBoard())
+	if err != nil {
+		return nil, err
+	}
+	response := &fleetv1.NextWorkResponse{Hosts: scene.Hosts}
+	toLand, err := landing.Next(ctx, r, scene)
+	if err != nil {
+		return nil, err
+	}
+	toRun := slices.DeleteFunc(scene.InStep(rules.StepRecheck), func(key string) bool { return !scene.TakeLane(key) })
+	if request.GetManual() || rules.Starting(scene.Board) {
+		picked, err := pick(ctx, r, scene)
+		if err != nil {
+			return nil, err
+		}
+		toRun = append(toRun, picked...)
+	}
+	if request.GetManual() && len(toRun) == 0 {
+		if response.AtCapacity, err = anyReady(ctx, r, scene); err != nil {
+			return nil, err
+		}
+	}
+	cards, err := r.Cards(ctx, scene, slices.DeleteFunc(append(toRun, toLand), func(key string) bool { return key == "" })...)
+	for _, card := range cards {
+		claimable := &fleetv1.Claimable{Card: card.GetKey(), TraceParent: card.GetTraceParent()}
+		if card.GetKey() == toLand {
+			response.Landing = claimable
+		} else {
+			response.Runs = append(response.Runs, claimable)
+		}
+	}
+	return response, err
+}
+
+// pick takes ready cards in order, until the lanes or the agents are used up.
+func pick(ctx context.Context, r flow.Reader, scene *rules.Scene) ([]string, error) {
+	if scene.FreeLanes() == 0 {
+		return nil, nil
+	}
+	var keys []string
+	for card, err := range r.Queue(ctx, scene.FreeColumns(), flow.Place{}, queueBatch) {
+		if err != nil {
+			return nil, err
+		}
+		if _, _, why := scene.Take(card.Key, card.Column, card.Areas); why != nil {
+			continue
+		}
+		if keys = append(keys, card.Key); scene.FreeLanes() == 0 || len(scene.FreeColumns()) == 0 {
+			break
+		}
+	}
+	return keys, nil
+}
+
+// anyReady reports whether a card would start if there were room.
+func anyReady(ctx context.Context, r flow.Reader, scene *rules.Scene) (bool, error) {
+	for card, err := range r.Queue(ctx, scene.StaffedColumns(), flow.Place{}, queueBatch) {
+		if err != nil || !scene.AreaBusy(card.Key, card.Areas) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,111 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+)
+
+// BoardService serves v1.BoardService.
+type BoardService struct{ *Flow }
+
+// CreateBoard makes a board.
+func (s BoardService) CreateBoard(ctx context.Context, request *v1.CreateBoardRequest) (*v1.Board, error) {
+	key := request.GetBoard().GetKey()
+	return s.writeBoard(ctx, Command{Board: key, RequestID: request.GetRequestId(), Create: true, Apply: func(ctx context.Context, tx *Tx) error {
+		if tx.Board != nil {
+			return rpc.Errorf(codes.AlreadyExists, "ALREADY_EXISTS", "there is already a board %q: choose another key", key)
+		}
+		var problems rpc.Violations
+		err := tx.SetBoard(ctx, Intent(request.GetBoard()), "board", &problems)
+		return cmp.Or(err, problems.Err())
+	}})
+}
+
+// UpdateBoard changes a board's settings.
+func (s BoardService) UpdateBoard(ctx context.Context, request *v1.UpdateBoardRequest) (*v1.Board, error) {
+	key := request.GetBoard().GetKey()
+	if err := RequireBoardKey("board", key); err != nil {
+		return nil, err
+	}
+	return s.writeBoard(ctx, Command{Board: key, RequestID: request.GetRequestId(), Apply: func(ctx context.Context, tx *Tx) error {
+		next := proto.CloneOf(tx.Board)
+		if err := update(next, request.GetBoard(), request.GetUpdateMask()); err != nil {
+			return err
+		}
+		var problems rpc.Violations
+		problems.Validate("board", next)
+		err := tx.SetBoard(ctx, next, "board", &problems)
+		return cmp.Or(err, problems.Err())
+	}})
+}
+
+// RequireBoardKey refuses a board, at path in its request, whose key could not be looked up.
+func RequireBoardKey(path, key string) error {
+	var problems rpc.Violations
+	problems.Validate(path, &v1.Board{Key: key})
+	return problems.Err()
+}
+
+// ConnectBoard turns the runner on.
+func (s BoardService) ConnectBoard(ctx context.Context, request *v1.ConnectBoardRequest) (*v1.Board, error) {
+	return s.writeBoard(ctx, Command{Board: request.GetBoard(), Apply: func(ctx context.Context, tx *Tx) error {
+		tx.Connect(request.GetMode(), request.GetLanes())
+		watched, err := tx.watched(ctx)
+		if err != nil {
+			return err
+		}
+		hosts, err := tx.Hosts(ctx)
+		for _, card := range watched {
+			rules.Look(card, hosts)
+		}
+		return err
+	}})
+}
+
+// PauseBoard stops the runner from starting cards.
+func (s BoardService) PauseBoard(ctx context.Context, request *v1.PauseBoardRequest) (*v1.Board, error) {
+	return s.writeBoard(ctx, Command{Board: request.GetBoard(), Apply: func(_ context.Context, tx *Tx) error {
+		tx.Pause(tx.Actor + " paused it")
+		return nil
+	}})
+}
+
+func (s BoardService) writeBoard(ctx context.Context, command Command) (*v1.Board, error) {
+	if _, err := s.Write(ctx, command); err != nil {
+		return nil, err
+	}
+	return s.GetBoard(ctx, &v1.GetBoardRequest{Board: command.Board})
+}
+
+// GetBoard gets a board.
+func (s BoardService) GetBoard(ctx context.Context, request *v1.GetBoardRequest) (*v1.Board, error) {
+	_, board, err := s.Read(ctx, request.GetBoard())
+	return board, err
+}
+
+// ListBoards lists boards.
+func (s BoardService) ListBoards(ctx context.Context, request *v1.ListBoardsRequest) (*v1.ListBoardsResponse, error) {
+	var after string
+	size, err := openPage(request, &after)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.queries.ListBoards(ctx, rpc.Tenant(ctx), after, size+1)
+	if err != nil {
+		return nil, fmt.Errorf("list boards: %w", err)
+	}
+	boards, more, err := decodePage[v1.Board](rows, size)
+	response := &v1.ListBoardsResponse{Boards: boards}
+	if more {
+		response.NextPageToken = pageToken(boards[len(boards)-1].GetKey())
+	}
+	return response, err
+}

@@ -1,0 +1,78 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// ListCards lists cards in the order in which they would start.
+func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest) (*v1.ListCardsResponse, error) {
+	var after Place
+	size, err := openPage(request, &after)
+	if err != nil {
+		return nil, err
+	}
+	r, scene, err := s.ReadScene(ctx, request.GetBoard())
+	if err != nil {
+		return nil, err
+	}
+	if column := request.GetColumn(); column != "" {
+		if err := rules.RequireColumn(scene.Board, "column", column); err != nil {
+			return nil, err
+		}
+	}
+	listed := r.listed(ctx, request, after, size+1)
+	if request.GetReady() {
+		listed = r.Queue(ctx, readyColumns(scene.Board, request), after, size+1)
+	}
+	response := &v1.ListCardsResponse{}
+	var keys []string
+	total := 0
+	for card, err := range listed {
+		if err != nil {
+			return nil, err
+		}
+		if scene.AreaBusy(card.Key, card.Areas) {
+			continue
+		}
+		if total += card.Size; len(keys) == int(size) || (total > maxPageBytes && len(keys) > 0) {
+			response.NextPageToken = pageToken(after)
+			break
+		}
+		keys, after = append(keys, card.Key), card.Place
+	}
+	response.Cards, err = r.Cards(ctx, scene, keys...)
+	return response, err
+}
+
+// readyColumns returns the columns in which cards are both ready and wanted by a request's other filters.
+func readyColumns(board *v1.Board, request *v1.ListCardsRequest) []string {
+	return slices.DeleteFunc(rules.AgentColumns(board), func(column string) bool {
+		return column != cmp.Or(request.GetColumn(), column) || cmp.Or(request.GetState(), rules.Submitted) != rules.Submitted
+	})
+}
+
+// listed yields the first cards after a place that are in a request's column and state, without their areas.
+func (r Reader) listed(ctx context.Context, request *v1.ListCardsRequest, after Place, limit int32) iter.Seq2[Queued, error] {
+	return func(yield func(Queued, error) bool) {
+		rows, err := r.Queries.ListCardKeys(ctx, store.ListCardKeysParams{
+			Tenant: r.Tenant, Board: r.Key, AfterRank: after.Rank, AfterPosition: after.Position,
+			ColumnKey: request.GetColumn(), State: int32(request.GetState()), Size: limit,
+		})
+		if err != nil {
+			yield(Queued{}, fmt.Errorf("list cards: %w", err))
+		}
+		for _, row := range rows {
+			if !yield(Queued{Place: Place{Rank: row.Rank, Position: row.Position}, Key: row.Key, Size: int(row.Size)}, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+type cardRequest interface {
+	GetBoard() string
+	GetCard() string
+	GetRequestId() string
+}
+
+// steer applies a rule to the card that a request names, and returns the card as it then is.
+func (s CardService) steer(ctx context.Context, request cardRequest, apply func(context.Context, *Tx, *v1.Card) error) (*v1.Card, error) {
+	if err := s.WriteCard(ctx, request.GetBoard(), request.GetCard(), request.GetRequestId(), apply); err != nil {
+		return nil, err
+	}
+	return s.GetCard(ctx, &v1.GetCardRequest{Board: request.GetBoard(), Card: request.GetCard()})
+}
+
+// CancelCard cancels a card.
+func (s CardService) CancelCard(ctx context.Context, request *v1.CancelCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Cancel(card) })
+}
+
+// FailCard confirms that no agent can finish a card.
+func (s CardService) FailCard(ctx context.Context, request *v1.FailCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Fail(card) })
+}
+
+// RetryCard reopens a card.
+func (s CardService) RetryCard(ctx context.Context, request *v1.RetryCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {
+		return tx.Retry(card, request.GetNote(), request.GetFresh())
+	})
+}
+
+// AnswerCard answers a card's question.
+func (s CardService) AnswerCard(ctx context.Context, request *v1.AnswerCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Answer(card, request.GetText()) })
+}
+
+// WaiveCard records a waiver.
+func (s CardService) WaiveCard(ctx context.Context, request *v1.WaiveCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {
+		return tx.Waive(card, int(request.GetCriterion()), request.GetReason())
+	})
+}
+
+// RecheckCard queues a recheck.
+func (s CardService) RecheckCard(ctx context.Context, request *v1.RecheckCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {
+		return cmp.Or(rules.RequireUnblocked(card, tx.Unmet(card)), tx.Recheck(card))
+	})
+}
+
+// LandCard queues a merge.
+func (s CardService) LandCard(ctx context.Context, request *v1.LandCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {
+		return cmp.Or(rules.RequireUnblocked(card, tx.Unmet(card)), tx.Land(card))
+	})
+}
+
+// MoveCard moves a card to a column, or before another card.
+func (s CardService) MoveCard(ctx context.Context, request *v1.MoveCardRequest) (*v1.Card, error) {
+	if request.GetColumn() == "" && request.GetBefore() == "" {
+		return nil, rpc.Invalid("column", "name a column to move to, or a card to go before")
+	}
+	return s.steer(ctx, request, func(ctx context.Context, tx *Tx, card *v1.Card) error {
+		if err := tx.Move(card, cmp.Or(request.GetColumn(), card.GetColumn())); err != nil {
+			return err
+		}
+		if request.GetBefore() == "" || request.GetBefore() == card.GetKey() {
+			return nil
+		}
+		other, err := tx.Card(ctx, request.GetBefore())
+		if err != nil {
+			return err
+		}
+		tx.PlaceBefore(card, other)
+		tx.Later(func(ctx context.Context) error { return tx.position(ctx, card.GetKey(), other.GetKey()) })
+		return nil
+	})
+}
+
+// position puts a card half-way between another and the one before that. When the room there has run out,
+// it spreads the whole board again.
+func (tx *Tx) position(ctx context.Context, key, before string) error {
+	for {
+		place, err := tx.Queries.GetPlace(ctx, tx.Tenant, tx.Key, before)
+		if err != nil {
+			return fmt.Errorf("read the place of %s: %w", before, err)
+		}
+		if middle := (place.Previous + place.Position) / 2; middle > place.Previous {
+			return tx.Queries.SetPosition(ctx, store.SetPositionParams{Tenant: tx.Tenant, Board: tx.Key, Key: key, Position: middle})
+		}
+		if err := tx.Queries.SpreadPositions(ctx, positionGap, tx.Tenant, tx.Key); err != nil {
+			return fmt.Errorf("spread positions: %w", err)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/drainboard/drainboard/pkg/database"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/wake"
+)
+
+const (
+	// maxBatch bounds how long a commit holds its board.
+	maxBatch = 256
+	// commitTimeout bounds a commit, which no single caller's context may end since others share it.
+	commitTimeout = 5 * time.Minute
+)
+
+// pending is a command on its way through a commit.
+type pending struct {
+	Command
+	ctx context.Context //nolint:containedctx // The command runs in the goroutine of whichever caller commits.
+	// turn receives true when this caller is to commit, or false when another has done it.
+	turn    chan bool
+	subject string
+	err     error
+}
+
+// share lets commands that queue up during one commit share the next. There is no timer and no goroutine:
+// the first caller in the queue commits for all of them, and then wakes the first of those who came since.
+func (f *Flow) share(board wake.Topic, own *pending) {
+	f.mu.Lock()
+	queue, busy := f.queues[board]
+	f.queues[board] = append(queue, own)
+	f.mu.Unlock()
+	if busy && !<-own.turn {
+		return
+	}
+
+	f.mu.Lock()
+	queue = f.queues[board]
+	size := min(len(queue), maxBatch)
+	batch := queue[:size:size]
+	f.queues[board] = queue[size:]
+	f.mu.Unlock()
+
+	f.commit(batch)
+	for _, other := range batch[1:] {
+		other.turn <- false
+	}
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if next := f.queues[board]; len(next) > 0 {
+		next[0].turn <- true
+	} else {
+		delete(f.queues, board)
+	}
+}
+
+// commit gives every command of a batch its result. A failure is one command's, so after it each is tried
+// alone. One that lost a race with another board for a unique index then finds out why, and refuses.
+func (f *Flow) commit(batch []*pending) {
+	err := f.attempt(batch)
+	_, unknown := errors.AsType[commitError](err)
+	for _, each := range batch {
+		own := err
+		if err != nil && !unknown && len(batch) > 1 {
+			own = f.attempt([]*pending{each})
+		}
+		for tries := 0; database.IsUniqueViolation(own) && tries < 3; tries++ {
+			own = f.attempt([]*pending{each})
+		}
+		if own != nil {
+			each.err = own
+		}
+	}
+}
+
+// commitError is a failure of COMMIT itself, after which the batch may or may not be stored.
+type commitError struct{ error }
+
+// attempt runs a batch in one transaction. A command that refuses has written nothing, and spoils nothing.
+func (f *Flow) attempt(batch []*pending) error {
+	first := batch[0]
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(first.ctx), commitTimeout)
+	defer cancel()
+	transaction, err := f.pool.Begin(ctx)
+	if err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	defer transaction.Rollback(ctx) //nolint:errcheck // After a commit it has nothing to do.
+
+	locked, err := lock(ctx, Reader{Queries: f.queries.WithTx(transaction), Tenant: rpc.Tenant(ctx), Key: first.Board}, first.Create)
+	if err != nil {
+		return err
+	}
+	for _, each := range batch {
+		if each.err = each.ctx.Err(); each.err != nil {
+			continue
+		}
+		each.err = rpc.Recovered(func() error { return locked.run(ctx, each) })
+		if each.err != nil && !rpc.IsRefusal(each.err) {
+			return each.err
+		}
+	}
+	if !locked.changed {
+		return nil
+	}
+	if err := locked.save(ctx); err != nil {
+		return err
+	}
+	if err := transaction.Commit(ctx); err != nil {
+		return commitError{fmt.Errorf("commit: %w", err)}
+	}
+	f.bus.Publish(wake.Board(locked.Tenant, locked.Key))
+	for host := range locked.hosts {
+		f.bus.Publish(wake.Host(locked.Tenant, host))
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// linkChanges returns the links that the cards have gained and lost.
+func linkChanges(cards []*tracked) (added, removed []rules.Link) {
+	for _, t := range cards {
+		before, after := rules.LinksOf(t.before), rules.LinksOf(t.card)
+		if !slices.Equal(before, after) {
+			added, removed = append(added, without(after, before)...), append(removed, without(before, after)...)
+		}
+	}
+	return added, removed
+}
+
+func without(links, others []rules.Link) []rules.Link {
+	drop := make(map[rules.Link]bool, len(others))
+	for _, link := range others {
+		drop[link] = true
+	}
+	return slices.DeleteFunc(slices.Clone(links), func(link rules.Link) bool { return drop[link] })
+}
+
+// CheckLinks adds a problem for each link that the command has made to a card which does not exist, and
+// returns a cycle that its links close, or nil. path says where a card is in the request.
+func (tx *Tx) CheckLinks(ctx context.Context, path func(key string) string, problems *rpc.Violations) (rules.Cycle, error) {
+	tx.checked = true
+	added, removed := linkChanges(tx.order)
+	var ends []string
+	for _, link := range added {
+		ends = append(ends, link.Waiter, link.Blocker)
+	}
+	if err := tx.Load(ctx, ends...); err != nil {
+		return nil, err
+	}
+	for _, link := range added {
+		if link.Child && tx.Find(link.Waiter) == nil {
+			problems.Add(path(link.Blocker)+".parent", "there is no card %q on the board %s", link.Waiter, tx.Key)
+		} else if tx.Find(link.Blocker) == nil {
+			i := slices.Index(tx.Find(link.Waiter).GetBlockedBy(), link.Blocker)
+			problems.Add(fmt.Sprintf("%s.blocked_by[%d]", path(link.Waiter), i), "there is no card %q on the board %s", link.Blocker, tx.Key)
+		}
+	}
+	stored, err := tx.linksBeyond(ctx, added)
+	return rules.FindCycle(append(added, without(stored, removed)...)), err
+}
+
+// linksBeyond returns the stored links that could close a cycle with the added ones. A stored link leads
+// only to stored cards, so there are none unless a stored card has begun to wait.
+func (tx *Tx) linksBeyond(ctx context.Context, added []rules.Link) ([]rules.Link, error) {
+	isStored := func(key string) bool { return tx.cards[key] != nil && tx.cards[key].before != nil }
+	if !slices.ContainsFunc(added, func(link rules.Link) bool { return isStored(link.Waiter) }) {
+		return nil, nil
+	}
+	var blockers []string
+	for _, link := range added {
+		if isStored(link.Blocker) {
+			blockers = append(blockers, link.Blocker)
+		}
+	}
+	rows, err := tx.Queries.ListReachableLinks(ctx, tx.Tenant, tx.Key, blockers)
+	if err != nil {
+		return nil, fmt.Errorf("follow links: %w", err)
+	}
+	links := make([]rules.Link, len(rows))
+	for i, row := range rows {
+		links[i] = rules.Link(row)
+	}
+	return links, nil
+}
+
+// refuseBadLinks checks the links of a command that has not done so itself.
+func (tx *Tx) refuseBadLinks(ctx context.Context) error {
+	if tx.checked {
+		return nil
+	}
+	var problems rpc.Violations
+	cycle, err := tx.CheckLinks(ctx, func(string) string { return "card" }, &problems)
+	if err == nil && cycle != nil {
+		return rpc.Refuse("CYCLE", "%s", cycle)
+	}
+	return cmp.Or(err, problems.Err())
+}
+
+func (tx *Tx) saveLinks(ctx context.Context, dirty []*tracked) error {
+	added, removed := linkChanges(dirty)
+	if len(removed) > 0 {
+		waiters, blockers, children := linkColumns(removed)
+		if err := tx.Queries.RemoveLinks(ctx, store.RemoveLinksParams{
+			Tenant: tx.Tenant, Board: tx.Key, Waiters: waiters, Blockers: blockers, Children: children,
+		}); err != nil {
+			return err
+		}
+	}
+	if len(added) > 0 {
+		rows := store.AddLinksParams{Tenant: tx.Tenant, Board: tx.Key}
+		rows.Waiters, rows.Blockers, rows.Children = linkColumns(added)
+		for _, link := range added {
+			rows.Met = append(rows.Met, rules.Releases(tx.Find(link.Blocker), link.Child))
+		}
+		if err := tx.Queries.AddLinks(ctx, rows); err != nil {
+			return err
+		}
+	}
+	for _, t := range dirty {
+		asBlocker, asChild := rules.Releases(t.card, false), rules.Releases(t.card, true)
+		if t.before == nil || (asBlocker == rules.Releases(t.before, false) && asChild == rules.Releases(t.before, true)) {
+			continue
+		}
+		if err := tx.Queries.SetLinksMet(ctx, store.SetLinksMetParams{
+			Tenant: tx.Tenant, Board: tx.Key, Blocker: t.card.GetKey(), AsBlocker: asBlocker, AsChild: asChild,
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func linkColumns(links []rules.Link) (waiters, blockers []string, children []bool) {
+	for _, link := range links {
+		waiters, blockers, children = append(waiters, link.Waiter), append(blockers, link.Blocker), append(children, link.Child)
+	}
+	return waiters, blockers, children
+}

@@ -1,0 +1,121 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/drainboard/drainboard/pkg/database"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// lockedBoard is a board whose row a transaction holds, with what the commands so far have done to it.
+type lockedBoard struct {
+	Reader
+	board     *v1.Board
+	sequence  int64
+	cardsMade int64
+	events    []*v1.Event
+	// hosts are the lane hosts whose orders have changed.
+	hosts   map[string]bool
+	changed bool
+}
+
+// lock takes a board's row in a statement of its own, so that every later statement sees all earlier commits.
+func lock(ctx context.Context, r Reader, create bool) (*lockedBoard, error) {
+	if create {
+		if err := r.Queries.ReserveBoard(ctx, r.Tenant, r.Key); err != nil {
+			return nil, fmt.Errorf("reserve board %s: %w", r.Key, err)
+		}
+	}
+	row, err := r.Queries.LockBoard(ctx, r.Tenant, r.Key)
+	if err != nil {
+		return nil, r.boardError(err)
+	}
+	locked := &lockedBoard{Reader: r, sequence: row.Sequence, cardsMade: row.CardsMade, hosts: map[string]bool{}}
+	if len(row.Data) > 0 {
+		locked.board, err = database.Decode[v1.Board](row.Data)
+	}
+	return locked, err
+}
+
+// run applies one command, and writes what it decided.
+func (l *lockedBoard) run(ctx context.Context, command *pending) error {
+	requestID := []byte(command.RequestID)
+	if len(requestID) > 0 {
+		subject, err := l.Queries.GetRequest(ctx, l.Tenant, l.Key, requestID)
+		if !errors.Is(err, pgx.ErrNoRows) {
+			command.subject = subject
+			return err
+		}
+	}
+	tx := l.begin(rpc.Caller(command.ctx).GetName())
+	if err := command.Apply(ctx, tx); err != nil {
+		return err
+	}
+	command.subject = tx.subject
+	if len(requestID) > 0 {
+		tx.Later(func(ctx context.Context) error {
+			return l.Queries.AddRequest(ctx, store.AddRequestParams{Tenant: l.Tenant, Board: l.Key, ID: requestID, Card: tx.subject})
+		})
+	}
+	return tx.flush(ctx)
+}
+
+func (l *lockedBoard) begin(actor string) *Tx {
+	return &Tx{
+		Change: rules.Change{Board: proto.CloneOf(l.board), Actor: actor, Now: timestamppb.Now()},
+		Reader: l.Reader, locked: l, cardsMade: l.cardsMade, cards: map[string]*tracked{},
+	}
+}
+
+// save writes the board's row and numbers the events.
+func (l *lockedBoard) save(ctx context.Context) error {
+	if err := l.restIfIdle(ctx); err != nil {
+		return err
+	}
+	events := store.AddEventsParams{Tenant: l.Tenant, Board: l.Key}
+	for _, event := range l.events {
+		l.sequence++
+		event.Sequence = l.sequence
+		events.Sequences, events.Data = append(events.Sequences, l.sequence), append(events.Data, database.Encode(event))
+	}
+	if err := l.Queries.AddEvents(ctx, events); err != nil {
+		return fmt.Errorf("write events: %w", err)
+	}
+	return l.Queries.SaveBoard(ctx, store.SaveBoardParams{
+		Tenant: l.Tenant, Board: l.Key, Data: database.Encode(l.board),
+		Starting: rules.Starting(l.board), Sequence: l.sequence, CardsMade: l.cardsMade,
+	})
+}
+
+// restIfIdle turns a drain-once runner off in the same commit that leaves it nothing to do.
+func (l *lockedBoard) restIfIdle(ctx context.Context) error {
+	if !rules.MayRest(l.board) {
+		return nil
+	}
+	if active, err := l.active(ctx); err != nil || len(active) > 0 {
+		return err
+	}
+	scene, err := l.Scene(ctx, l.board)
+	if err != nil {
+		return err
+	}
+	if idle, err := l.idle(ctx, scene); err != nil || !idle {
+		return err
+	}
+	_, waiting, err := l.waiting(ctx, 1)
+	if err != nil {
+		return err
+	}
+	tx := l.begin("runner")
+	tx.Rest(waiting)
+	return tx.flush(ctx)
+}

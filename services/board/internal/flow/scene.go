@@ -1,0 +1,146 @@
+package flow
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"iter"
+
+	"github.com/drainboard/drainboard/pkg/database"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// Scene reads what decides whether the board's ready cards can start.
+func (r Reader) Scene(ctx context.Context, board *v1.Board) (*rules.Scene, error) {
+	scene := &rules.Scene{Board: board}
+	var err error
+	if scene.Active, err = r.active(ctx); err != nil {
+		return nil, err
+	}
+	if scene.Agents, err = r.Agents(ctx); err != nil {
+		return nil, err
+	}
+	scene.Hosts, err = r.Hosts(ctx)
+	return scene, err
+}
+
+// Agents returns the tenant's agents, by name.
+func (r Reader) Agents(ctx context.Context) ([]rules.Worker, error) {
+	rows, err := r.Queries.ListAgents(ctx, r.Tenant)
+	if err != nil {
+		return nil, fmt.Errorf("read agents: %w", err)
+	}
+	workers := make([]rules.Worker, len(rows))
+	for i, row := range rows {
+		workers[i].Slots = row.Slots
+		if workers[i].Agent, err = database.Decode[v1.Agent](row.Data); err != nil {
+			return nil, err
+		}
+	}
+	return workers, nil
+}
+
+// Hosts returns the tenant's connected lane hosts.
+func (r Reader) Hosts(ctx context.Context) ([]*v1.LaneHost, error) {
+	rows, err := r.Queries.ListHosts(ctx, r.Tenant)
+	if err != nil {
+		return nil, fmt.Errorf("read lane hosts: %w", err)
+	}
+	hosts := make([]*v1.LaneHost, len(rows))
+	for i, row := range rows {
+		hosts[i] = &v1.LaneHost{Name: row.Name, Capacity: row.Capacity, Running: row.Running, Problem: string(row.Problem)}
+	}
+	return hosts, nil
+}
+
+func (r Reader) active(ctx context.Context) ([]rules.Claim, error) {
+	rows, err := r.Queries.ListActive(ctx, r.Tenant, r.Key)
+	if err != nil {
+		return nil, fmt.Errorf("read active cards: %w", err)
+	}
+	claims := make([]rules.Claim, len(rows))
+	for i, row := range rows {
+		claims[i] = rules.Claim{Card: row.Key, Step: rules.Step(row.Step)}
+		if err := json.Unmarshal([]byte(row.Areas), &claims[i].Areas); err != nil {
+			return nil, fmt.Errorf("read the areas of %s: %w", row.Key, err)
+		}
+	}
+	return claims, nil
+}
+
+// Place is a point in the order of a board's cards. The zero value is before them all.
+type Place struct {
+	Rank     int32
+	Position int64
+}
+
+// Queued is a card in the ready queue.
+type Queued struct {
+	Place
+	Key, Column string
+	Areas       []string
+	// Size is the size of the stored card, in bytes.
+	Size int
+}
+
+// Queue yields the cards after a place that are submitted in the given columns with no unmet link, in
+// order, reading batch of them at a time.
+func (r Reader) Queue(ctx context.Context, columns []string, after Place, batch int32) iter.Seq2[Queued, error] {
+	return func(yield func(Queued, error) bool) {
+		for len(columns) > 0 {
+			rows, err := r.Queries.ListReady(ctx, store.ListReadyParams{
+				Tenant: r.Tenant, Board: r.Key, Columns: columns, AfterRank: after.Rank, AfterPosition: after.Position, Size: batch,
+			})
+			if err != nil {
+				yield(Queued{}, fmt.Errorf("read the ready queue: %w", err))
+				return
+			}
+			for _, row := range rows {
+				after = Place{Rank: row.Rank, Position: row.Position}
+				card := Queued{Place: after, Key: row.Key, Column: row.ColumnKey, Size: int(row.Size)}
+				if err := json.Unmarshal([]byte(row.Areas), &card.Areas); !yield(card, err) {
+					return
+				}
+			}
+			if len(rows) < int(batch) {
+				return
+			}
+		}
+	}
+}
+
+// idle reports whether nothing is under way and the runner can start nothing.
+func (r Reader) idle(ctx context.Context, scene *rules.Scene) (bool, error) {
+	if len(scene.Active) > 0 || !rules.Starting(scene.Board) {
+		return len(scene.Active) == 0, nil
+	}
+	for _, err := range r.Queue(ctx, scene.StaffedColumns(), Place{}, 1) {
+		return false, err
+	}
+	return true, nil
+}
+
+// waiting returns the keys of the first admitted cards that wait, and how many there are in all.
+func (r Reader) waiting(ctx context.Context, limit int32) ([]string, int, error) {
+	rows, err := r.Queries.ListWaiting(ctx, r.Tenant, r.Key, limit)
+	if err != nil {
+		return nil, 0, fmt.Errorf("read waiting cards: %w", err)
+	}
+	keys, total := make([]string, len(rows)), 0
+	for i, row := range rows {
+		keys[i], total = row.Key, int(row.Total)
+	}
+	return keys, total, nil
+}
+
+// ReadScene returns a reader of one of the caller's boards, with the board's scene.
+func (f *Flow) ReadScene(ctx context.Context, key string) (Reader, *rules.Scene, error) {
+	r, board, err := f.Read(ctx, key)
+	if err != nil {
+		return r, nil, err
+	}
+	scene, err := r.Scene(ctx, board)
+	return r, scene, err
+}

@@ -1,0 +1,104 @@
+package flow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+)
+
+// SetBoard gives the board new settings, or makes it. Settings that cannot be taken are added to problems,
+// as fields of the board at path, and the command must then refuse.
+func (tx *Tx) SetBoard(ctx context.Context, next *v1.Board, path string, problems *rpc.Violations) error {
+	before := tx.Board
+	rules.FillBoard(next)
+	rules.CheckBoard(next, path, problems)
+	rules.CheckGlobs(next.GetWorkspace().GetProtect(), path+".workspace.protect", problems)
+	tx.Board = next
+	if before == nil {
+		next.Runner, next.CreateTime, next.Etag = rules.NewRunner(), tx.Now, nextEtag("")
+		tx.Emit("board.created", nil, "created")
+		return nil
+	}
+	next.Runner, next.CreateTime, next.Etag = before.GetRunner(), before.GetCreateTime(), before.GetEtag()
+	changed := ChangedFields(before, next)
+	if len(changed) == 0 {
+		return nil
+	}
+	next.Etag = nextEtag(before.GetEtag())
+	tx.Emit("board.updated", nil, "changed %s", strings.Join(changed, ", "))
+	if err := tx.changeWorkspace(ctx, before, path, problems); err != nil {
+		return err
+	}
+	return tx.changeColumns(ctx, before, path, problems)
+}
+
+// changeWorkspace keeps a target from being swapped under the cards that are on their way to it.
+func (tx *Tx) changeWorkspace(ctx context.Context, before *v1.Board, path string, problems *rpc.Violations) error {
+	if rules.Target(before) == rules.Target(tx.Board) {
+		return nil
+	}
+	active, err := tx.active(ctx)
+	if len(active) > 0 {
+		problems.Add(path+".workspace", "the repository and target cannot change while card %s is working: run `drainboard pause`, and let it finish or cancel it", active[0].Card)
+	}
+	if err != nil {
+		return err
+	}
+	watched, err := tx.watched(ctx)
+	if len(watched) > 0 && tx.Board.GetWorkspace() == nil {
+		problems.Add(path+".workspace", "the workspace cannot be removed while card %s waits to land: land it or cancel it", watched[0].GetKey())
+	}
+	for _, card := range watched {
+		card.Landing.Assignment = ""
+	}
+	return err
+}
+
+// watched returns the cards for which a lane host watches the target.
+func (tx *Tx) watched(ctx context.Context) ([]*v1.Card, error) {
+	keys, err := tx.Queries.ListWatchedCards(ctx, tx.Tenant, tx.Key)
+	if err != nil {
+		return nil, fmt.Errorf("read watched cards: %w", err)
+	}
+	if err := tx.Load(ctx, keys...); err != nil {
+		return nil, err
+	}
+	cards := make([]*v1.Card, len(keys))
+	for i, key := range keys {
+		cards[i] = tx.Find(key)
+	}
+	return cards, nil
+}
+
+// changeColumns refuses to remove a column that holds cards, and queues anew the cards of a column that
+// agents have gained or lost.
+func (tx *Tx) changeColumns(ctx context.Context, before *v1.Board, path string, problems *rpc.Violations) error {
+	was, is := rules.AgentColumns(before), rules.AgentColumns(tx.Board)
+	for _, column := range before.GetColumns() {
+		key := column.GetKey()
+		removed := rules.Column(tx.Board, key) == nil
+		if !removed && slices.Contains(was, key) == slices.Contains(is, key) {
+			continue
+		}
+		keys, err := tx.Queries.ListCardsInColumn(ctx, tx.Tenant, tx.Key, key)
+		if err != nil {
+			return fmt.Errorf("read the cards of %s: %w", key, err)
+		}
+		if removed && len(keys) > 0 {
+			problems.Add(path+".columns", "the column %q cannot be removed while it holds cards, such as %s: move them first", key, keys[0])
+			continue
+		}
+		if err := tx.Load(ctx, keys...); err != nil {
+			return err
+		}
+		for _, key := range keys {
+			tx.cards[key].rewrite = true
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package identity
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// Service serves v1.IdentityService and fleetv1.AuthService.
+type Service struct {
+	pool    *pgxpool.Pool
+	queries *store.Queries
+	secret  string
+}
+
+// New returns the service. Run tokens are signed with secret.
+func New(pool *pgxpool.Pool, secret string) *Service {
+	return &Service{pool: pool, queries: store.New(pool), secret: secret}
+}
+
+// Bootstrap makes the first tenant, and gives it those of the tokens that are set and that it has never had.
+func (s *Service) Bootstrap(ctx context.Context, ownerToken, hostToken string) error {
+	if _, err := s.queries.CreateTenant(ctx, uuid.NewString(), "local", true); err != nil {
+		return fmt.Errorf("make the first tenant: %w", err)
+	}
+	tenant, err := s.queries.GetFirstTenant(ctx)
+	if err != nil {
+		return fmt.Errorf("read the first tenant: %w", err)
+	}
+	if ownerToken != "" && ownerToken == hostToken {
+		return errors.New("the owner's token and the lane host's token must differ")
+	}
+	for role, secret := range map[v1.Role]string{v1.Role_ROLE_OWNER: ownerToken, v1.Role_ROLE_LANE_HOST: hostToken} {
+		if secret == "" {
+			continue
+		}
+		if len(secret) < minTokenLength {
+			return fmt.Errorf("the %s token is too short: use at least %d random characters", rpc.Word(role, "ROLE_"), minTokenLength)
+		}
+		if _, err := addToken(ctx, s.queries, tenant, &v1.Token{Role: role, Token: secret}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addToken(ctx context.Context, queries *store.Queries, tenant string, token *v1.Token) (*v1.Token, error) {
+	token.Id, token.CreateTime = uuid.NewString(), timestamppb.Now()
+	token.Name = cmp.Or(token.GetName(), rpc.Word(token.GetRole(), "ROLE_"))
+	if err := queries.CreateToken(ctx, store.CreateTokenParams{
+		Tenant: tenant, ID: token.GetId(), Hash: hash(token.GetToken()), Name: token.GetName(), Role: int32(token.GetRole()),
+	}); err != nil {
+		return nil, fmt.Errorf("store a token: %w", err)
+	}
+	return token, nil
+}
+
+// CreateTenant makes a tenant with its owner's token.
+func (s *Service) CreateTenant(ctx context.Context, request *v1.CreateTenantRequest) (token *v1.Token, err error) {
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		queries, tenant := s.queries.WithTx(tx), uuid.NewString()
+		made, err := queries.CreateTenant(ctx, tenant, request.GetKey(), false)
+		if err != nil || made == 0 {
+			return cmp.Or(err, rpc.Errorf(codes.AlreadyExists, "ALREADY_EXISTS", "there is already a tenant %q: choose another key", request.GetKey()))
+		}
+		token, err = addToken(ctx, queries, tenant, &v1.Token{Role: v1.Role_ROLE_OWNER, Token: newSecret()})
+		return err
+	})
+	return token, err
+}
+
+// CreateToken makes a token.
+func (s *Service) CreateToken(ctx context.Context, request *v1.CreateTokenRequest) (*v1.Token, error) {
+	return addToken(ctx, s.queries, rpc.Tenant(ctx), &v1.Token{Name: request.GetName(), Role: request.GetRole(), Token: newSecret()})
+}
+
+// ListTokens lists tokens.
+func (s *Service) ListTokens(ctx context.Context, _ *v1.ListTokensRequest) (*v1.ListTokensResponse, error) {
+	rows, err := s.queries.ListTokens(ctx, rpc.Tenant(ctx))
+	response := &v1.ListTokensResponse{}
+	for _, row := range rows {
+		response.Tokens = append(response.Tokens, listed(row))
+	}
+	return response, err
+}
+
+// RevokeToken revokes a token, unless that would leave the tenant without an owner.
+func (s *Service) RevokeToken(ctx context.Context, request *v1.RevokeTokenRequest) (token *v1.Token, err error) {
+	tenant := rpc.Tenant(ctx)
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		queries := s.queries.WithTx(tx)
+		if err := queries.LockTenant(ctx, tenant); err != nil {
+			return err
+		}
+		row, err := queries.RevokeToken(ctx, tenant, request.GetId())
+		if errors.Is(err, pgx.ErrNoRows) {
+			return rpc.NotFound("there is no token %s: see `drainboard token list`", request.GetId())
+		}
+		if err != nil {
+			return err
+		}
+		token = listed(store.ListTokensRow(row))
+		owners, err := queries.CountTokens(ctx, tenant, int32(v1.Role_ROLE_OWNER))
+		if err == nil && owners == 0 {
+			return rpc.Refuse("LAST_OWNER", "this is the tenant's last owner token: create another first")
+		}
+		return err
+	})
+	return token, err
+}
+
+func listed(row store.ListTokensRow) *v1.Token {
+	return &v1.Token{Id: row.ID, Name: row.Name, Role: v1.Role(row.Role), CreateTime: timestamppb.New(row.CreateTime)}
+}

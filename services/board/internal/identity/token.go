@@ -1,0 +1,72 @@
+// Package identity keeps tenants and their tokens, and says whose a token is.
+package identity
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/grpc/codes"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+)
+
+const (
+	tokenPrefix    = "dbt_"
+	runTokenPrefix = "dbr_"
+	// minTokenLength keeps a token that the operator chose from being guessable. Only then is a plain hash enough.
+	minTokenLength = 24
+)
+
+func hash(token string) []byte {
+	sum := sha256.Sum256([]byte(token))
+	return sum[:]
+}
+
+func newSecret() string { return tokenPrefix + rand.Text() }
+
+// RunToken returns the token of a run. It is derived and never stored, so that any replica can hand it
+// to a lane host again.
+func RunToken(secret, run string) string {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte("run " + run))
+	return runTokenPrefix + run + "_" + hex.EncodeToString(mac.Sum(nil))
+}
+
+// Authenticate says whose token this is.
+func (s *Service) Authenticate(ctx context.Context, request *fleetv1.AuthenticateRequest) (*fleetv1.Caller, error) {
+	token := request.GetToken()
+	if rest, ok := strings.CutPrefix(token, runTokenPrefix); ok {
+		if run, _, _ := strings.Cut(rest, "_"); hmac.Equal([]byte(token), []byte(RunToken(s.secret, run))) {
+			return s.authenticateRun(ctx, run)
+		}
+	}
+	row, err := s.queries.FindToken(ctx, hash(token))
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, rpc.Errorf(codes.Unauthenticated, "BAD_TOKEN", "the token is not known here, or was revoked: check DRAINBOARD_TOKEN, or ask an owner for a new one")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find a token: %w", err)
+	}
+	role := v1.Role(row.Role)
+	return &fleetv1.Caller{Tenant: row.TenantID, Name: row.Name, Role: role, Operator: row.First && role == v1.Role_ROLE_OWNER}, nil
+}
+
+func (s *Service) authenticateRun(ctx context.Context, run string) (*fleetv1.Caller, error) {
+	row, err := s.queries.FindLiveRun(ctx, run)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, rpc.Errorf(codes.Unauthenticated, "RUN_ENDED", "run %s has ended, and its token with it", run)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("find run %s: %w", run, err)
+	}
+	return &fleetv1.Caller{Tenant: row.TenantID, Name: "the agent of " + row.Card, Run: run, Board: row.Board}, nil
+}

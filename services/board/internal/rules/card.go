@@ -1,0 +1,126 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/glob"
+	"github.com/drainboard/drainboard/pkg/rpc"
+)
+
+// Step is what a card needs next. The ready queue and the board's status are indexed by it.
+type Step string
+
+// The steps. Run, Recheck and Land are taken only when the card has no unmet link.
+const (
+	StepNone    Step = ""
+	StepRun     Step = "run"     // an agent
+	StepRecheck Step = "recheck" // a lane
+	StepRunning Step = "running" // the end of its live run
+	StepLand    Step = "land"    // its turn at the target
+	StepSettle  Step = "settle"  // a host to ask git about its permit
+	StepLanding Step = "landing" // the end of its landing
+	StepLook    Step = "look"    // a fresh look at the target
+	StepPerson  Step = "person"  // a person
+)
+
+// StepOf says what a card needs next.
+func StepOf(b *v1.Board, c *v1.Card) Step {
+	landing := c.GetLanding()
+	switch {
+	case c.GetRun() != "":
+		return StepRunning
+	case c.GetRecheckQueued():
+		return StepRecheck
+	case landing.GetStage() == stageActive:
+		return StepLanding
+	case landing.GetPermit() != nil:
+		return StepSettle
+	case landing.GetStage() == stageQueued:
+		return StepLand
+	case landing.GetLooking():
+		return StepLook
+	case c.GetState() == InputRequired:
+		return StepPerson
+	case c.GetState() != Submitted:
+		return StepNone
+	case isAgentColumn(b, c.GetColumn()):
+		return StepRun
+	case c.GetHandoff().GetPassed():
+		return StepPerson
+	}
+	return StepNone
+}
+
+// Rank orders cards by priority: 0 for urgent, up to 3 for low.
+func Rank(c *v1.Card) int32 { return int32(v1.Priority_PRIORITY_URGENT - c.GetPriority()) }
+
+// FillCard gives a card the default of each field that it leaves out, and names each blocker once.
+func FillCard(c *v1.Card) {
+	c.Priority = cmp.Or(c.GetPriority(), v1.Priority_PRIORITY_NORMAL)
+	seen := make(map[string]bool, len(c.GetBlockedBy()))
+	c.BlockedBy = slices.DeleteFunc(c.GetBlockedBy(), func(key string) bool {
+		again := seen[key]
+		seen[key] = true
+		return again
+	})
+}
+
+// CheckCard adds what is wrong with a card's own fields. The card is at path in its request.
+func CheckCard(b *v1.Board, c *v1.Card, path string, problems *rpc.Violations) {
+	if strings.TrimSpace(c.GetTitle()) == "" {
+		problems.Add(path+".title", "a card needs a title")
+	}
+	if c.GetColumn() != "" && Column(b, c.GetColumn()) == nil {
+		problems.Add(path+".column", "%s", noSuchColumn(b, c.GetColumn()))
+	}
+	CheckGlobs(c.GetAreas(), path+".areas", problems)
+	for i, criterion := range c.GetCriteria() {
+		at := fmt.Sprintf("%s.criteria[%d]", path, i)
+		if criterion.GetHandle() == nil && strings.TrimSpace(criterion.GetText()) == "" {
+			problems.Add(at, "a criterion needs a text, or a command, test or artifact")
+		}
+		if criterion.GetTest() != "" && b.GetWorkspace().GetTest() == "" {
+			problems.Add(at+".test", "the workspace has no `test` command to run %q with: set workspace.test, or use `command`", criterion.GetTest())
+		}
+	}
+}
+
+// CheckGlobs adds each pattern that is not a valid glob.
+func CheckGlobs(patterns []string, path string, problems *rpc.Violations) {
+	for i, pattern := range patterns {
+		if !glob.Valid(pattern) {
+			problems.Add(fmt.Sprintf("%s[%d]", path, i), "%q is not a valid glob: check its brackets and braces", pattern)
+		}
+	}
+}
+
+// Create makes a card, in the first column unless it names one.
+func (ch *Change) Create(c *v1.Card) {
+	c.Column = cmp.Or(c.GetColumn(), firstColumn(ch.Board))
+	c.State, c.CreateTime = Submitted, ch.Now
+	if len(ch.Board.GetColumns()) > 1 && c.GetColumn() == lastColumn(ch.Board) {
+		c.State = Completed
+	}
+	ch.Emit("card.created", c, "created in %s", c.GetColumn())
+}
+
+// Edited notes that fields of a card's intent have changed. Losing a blocker settles a wait.
+func (ch *Change) Edited(before, c *v1.Card, fields []string) {
+	ch.Emit("card.updated", c, "changed %s", strings.Join(fields, ", "))
+	if len(c.GetBlockedBy()) < len(before.GetBlockedBy()) {
+		ch.resume()
+	}
+}
+
+// Waived reports whether a person has decided to go without a card.
+func Waived(c *v1.Card) bool { return waived(c, nil) }
+
+func waived(c *v1.Card, criterion *v1.Criterion) bool {
+	return slices.ContainsFunc(c.GetWaivers(), func(w *v1.Waiver) bool { return proto.Equal(w.GetCriterion(), criterion) })
+}

@@ -1,0 +1,187 @@
+-- +goose Up
+CREATE SCHEMA IF NOT EXISTS board;
+
+CREATE TABLE board.tenants (
+    id          uuid PRIMARY KEY,
+    key         text COLLATE "C" NOT NULL UNIQUE,
+    -- The operator's own tenant, whose owners may create others.
+    first       boolean NOT NULL,
+    create_time timestamptz NOT NULL DEFAULT now()
+);
+CREATE UNIQUE INDEX tenants_one_first ON board.tenants (first) WHERE first;
+
+CREATE TABLE board.tokens (
+    tenant_id   uuid NOT NULL REFERENCES board.tenants,
+    id          uuid NOT NULL,
+    hash        bytea NOT NULL UNIQUE,
+    name        text NOT NULL,
+    role        integer NOT NULL,
+    create_time timestamptz NOT NULL DEFAULT now(),
+    revoke_time timestamptz,
+    PRIMARY KEY (tenant_id, id)
+);
+
+CREATE TABLE board.agents (
+    tenant_id uuid NOT NULL REFERENCES board.tenants,
+    name      text COLLATE "C" NOT NULL,
+    data      bytea NOT NULL,
+    PRIMARY KEY (tenant_id, name)
+);
+
+CREATE TABLE board.hosts (
+    tenant_id   uuid NOT NULL REFERENCES board.tenants,
+    name        text COLLATE "C" NOT NULL,
+    session     text NOT NULL,
+    capacity    integer NOT NULL,
+    problem     bytea NOT NULL,
+    expire_time timestamptz NOT NULL,
+    PRIMARY KEY (tenant_id, name)
+);
+
+-- A board's row is the lock for every write to the board.
+CREATE TABLE board.boards (
+    tenant_id  uuid NOT NULL REFERENCES board.tenants,
+    key        text COLLATE "C" NOT NULL,
+    data       bytea NOT NULL,
+    -- Whether the runner starts cards.
+    starting   boolean NOT NULL DEFAULT false,
+    sequence   bigint NOT NULL DEFAULT 0,
+    cards_made bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (tenant_id, key)
+);
+
+CREATE TABLE board.cards (
+    tenant_id  uuid NOT NULL,
+    board      text COLLATE "C" NOT NULL,
+    key        text COLLATE "C" NOT NULL,
+    data       bytea NOT NULL,
+    column_key text COLLATE "C" NOT NULL,
+    state      integer NOT NULL,
+    -- What the card needs next: a rules.Step.
+    step       text COLLATE "C" NOT NULL,
+    -- Its globs, as a JSON array.
+    areas      text NOT NULL,
+    -- Cards are ordered by rank, which is 0 for urgent ones, and then by position.
+    rank       integer NOT NULL,
+    position   bigint NOT NULL,
+    -- How many of its links are not met. The triggers on links keep it.
+    unmet      integer NOT NULL DEFAULT 0 CHECK (unmet >= 0),
+    PRIMARY KEY (tenant_id, board, key),
+    FOREIGN KEY (tenant_id, board) REFERENCES board.boards
+);
+CREATE INDEX cards_in_order ON board.cards (tenant_id, board, rank, position);
+CREATE INDEX cards_ready ON board.cards (tenant_id, board, rank, position) WHERE step = 'run' AND unmet = 0;
+CREATE INDEX cards_active ON board.cards (tenant_id, board, rank, position)
+    WHERE step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0);
+
+-- The waits-for graph: a card waits for its blockers, and a parent for its children.
+CREATE TABLE board.links (
+    tenant_id uuid NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    waiter    text COLLATE "C" NOT NULL,
+    blocker   text COLLATE "C" NOT NULL,
+    child     boolean NOT NULL,
+    met       boolean NOT NULL,
+    PRIMARY KEY (tenant_id, board, waiter, blocker, child),
+    FOREIGN KEY (tenant_id, board, waiter) REFERENCES board.cards,
+    FOREIGN KEY (tenant_id, board, blocker) REFERENCES board.cards,
+    CHECK (waiter <> blocker)
+);
+CREATE INDEX links_by_blocker ON board.links (tenant_id, board, blocker);
+
+-- +goose StatementBegin
+CREATE FUNCTION board.count_unmet() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE board.cards SET unmet = unmet + counted.links * TG_ARGV[0]::integer
+    FROM (SELECT tenant_id, board, waiter, count(*) AS links FROM changed WHERE NOT met GROUP BY 1, 2, 3) counted
+    WHERE (cards.tenant_id, cards.board, cards.key) = (counted.tenant_id, counted.board, counted.waiter);
+    RETURN NULL;
+END
+$$;
+-- +goose StatementEnd
+CREATE TRIGGER added AFTER INSERT ON board.links REFERENCING NEW TABLE AS changed
+    FOR EACH STATEMENT EXECUTE FUNCTION board.count_unmet('1');
+CREATE TRIGGER removed AFTER DELETE ON board.links REFERENCING OLD TABLE AS changed
+    FOR EACH STATEMENT EXECUTE FUNCTION board.count_unmet('-1');
+CREATE TRIGGER changed_from AFTER UPDATE ON board.links REFERENCING OLD TABLE AS changed
+    FOR EACH STATEMENT EXECUTE FUNCTION board.count_unmet('-1');
+CREATE TRIGGER changed_to AFTER UPDATE ON board.links REFERENCING NEW TABLE AS changed
+    FOR EACH STATEMENT EXECUTE FUNCTION board.count_unmet('1');
+
+CREATE TABLE board.runs (
+    tenant_id uuid NOT NULL,
+    id        uuid NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    card      text COLLATE "C" NOT NULL,
+    number    bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    data      bytea NOT NULL,
+    contract  bytea NOT NULL,
+    agent     text COLLATE "C" NOT NULL,
+    -- Which of its agent's slots it holds, from 1; 0 if the agent has no ceiling.
+    slot      integer NOT NULL,
+    live      boolean NOT NULL DEFAULT true,
+    PRIMARY KEY (tenant_id, id),
+    FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
+);
+CREATE UNIQUE INDEX runs_one_live_per_card ON board.runs (tenant_id, board, card) WHERE live;
+CREATE UNIQUE INDEX runs_one_live_per_slot ON board.runs (tenant_id, agent, slot) WHERE live AND slot > 0;
+CREATE INDEX runs_of_board ON board.runs (tenant_id, board, number);
+CREATE INDEX runs_of_card ON board.runs (tenant_id, board, card, number);
+
+-- Live assignments only.
+CREATE TABLE board.assignments (
+    tenant_id uuid NOT NULL,
+    id        uuid NOT NULL UNIQUE,
+    board     text COLLATE "C" NOT NULL,
+    card      text COLLATE "C" NOT NULL,
+    host      text COLLATE "C" NOT NULL,
+    run       boolean NOT NULL,
+    -- For a landing, its repository and branch; otherwise empty.
+    target    text NOT NULL,
+    lease_ms  bigint NOT NULL,
+    stop      boolean NOT NULL DEFAULT false,
+    data      bytea NOT NULL,
+    PRIMARY KEY (tenant_id, id),
+    FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
+);
+CREATE INDEX assignments_of_host ON board.assignments (tenant_id, host);
+CREATE UNIQUE INDEX assignments_one_per_target ON board.assignments (tenant_id, target) WHERE target <> '';
+
+-- Permits that git has yet to settle. They outlive the assignments that asked for them.
+CREATE TABLE board.permits (
+    tenant_id uuid NOT NULL,
+    target    text NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    card      text COLLATE "C" NOT NULL,
+    PRIMARY KEY (tenant_id, target),
+    FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
+);
+
+CREATE TABLE board.events (
+    tenant_id uuid NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    sequence  bigint NOT NULL,
+    data      bytea NOT NULL,
+    PRIMARY KEY (tenant_id, board, sequence)
+);
+
+-- Requests that have been carried out, with the key of the card that each was about.
+CREATE TABLE board.requests (
+    tenant_id   uuid NOT NULL,
+    board       text COLLATE "C" NOT NULL,
+    id          bytea NOT NULL,
+    card        text NOT NULL,
+    create_time timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (tenant_id, board, id)
+);
+
+-- What a plan last said of a board, an agent or a card: the base against which the next plan is merged.
+CREATE TABLE board.applied (
+    tenant_id uuid NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    kind      text COLLATE "C" NOT NULL,
+    key       text COLLATE "C" NOT NULL,
+    data      bytea NOT NULL,
+    PRIMARY KEY (tenant_id, board, kind, key),
+    FOREIGN KEY (tenant_id, board) REFERENCES board.boards
+);

@@ -1,0 +1,39 @@
+-- name: AddLinks :exec
+INSERT INTO board.links (tenant_id, board, waiter, blocker, child, met)
+SELECT @tenant, @board, unnest(@waiters::text[]), unnest(@blockers::text[]), unnest(@children::boolean[]), unnest(@met::boolean[]);
+
+-- name: RemoveLinks :exec
+DELETE FROM board.links WHERE tenant_id = @tenant AND board = @board AND (waiter, blocker, child) IN (
+    SELECT unnest(@waiters::text[]), unnest(@blockers::text[]), unnest(@children::boolean[])
+);
+
+-- name: SetLinksMet :exec
+UPDATE board.links SET met = CASE WHEN child THEN @as_child::boolean ELSE @as_blocker::boolean END
+WHERE tenant_id = @tenant AND board = @board AND blocker = @blocker;
+
+-- name: ListBlockers :many
+SELECT DISTINCT blocker FROM board.links WHERE tenant_id = @tenant AND board = @board AND waiter = @waiter ORDER BY blocker;
+
+-- name: ListUnmetLinks :many
+-- The first few for each card, those that ended without a delivery first.
+SELECT w.key::text AS waiter, unmet.blocker, unmet.child, unmet.state
+FROM unnest(@waiters::text[]) AS w (key), LATERAL (
+    SELECT l.blocker, l.child, c.state FROM board.links l
+    JOIN board.cards c ON (c.tenant_id, c.board, c.key) = (l.tenant_id, l.board, l.blocker)
+    WHERE l.tenant_id = @tenant AND l.board = @board AND l.waiter = w.key AND NOT l.met
+    ORDER BY c.state = ANY(@ended::integer[]) DESC, l.child, l.blocker LIMIT 3
+) unmet;
+
+-- name: ListReachableLinks :many
+-- Every link that can be reached by following the waits of the given cards. OFFSET 0 keeps each step an
+-- index look-up, whatever the statistics say.
+WITH RECURSIVE reached (key) AS (
+    SELECT unnest(@keys::text[]) COLLATE "C"
+    UNION
+    SELECT next.blocker FROM reached, LATERAL (
+        SELECT l.blocker FROM board.links l WHERE l.tenant_id = @tenant AND l.board = @board AND l.waiter = reached.key OFFSET 0
+    ) next
+)
+SELECT found.waiter, found.blocker, found.child FROM reached, LATERAL (
+    SELECT l.waiter, l.blocker, l.child FROM board.links l WHERE l.tenant_id = @tenant AND l.board = @board AND l.waiter = reached.key OFFSET 0
+) found;

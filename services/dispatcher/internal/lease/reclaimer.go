@@ -1,0 +1,67 @@
+package lease
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/wake"
+)
+
+// Reclaimer ends the assignments whose leases have lapsed. Every replica runs one; a repeat does nothing.
+type Reclaimer struct {
+	Log      *slog.Logger
+	Bus      *wake.Bus
+	Queue    fleetv1.QueueServiceClient
+	Landings fleetv1.LandingLedgerServiceClient
+	Recorder fleetv1.RecorderServiceClient
+
+	watch watch
+}
+
+// Run makes a pass on the slow timer until ctx ends.
+func (r *Reclaimer) Run(ctx context.Context) error {
+	_ = r.Bus.Until(ctx, func() (bool, error) {
+		if err := r.pass(ctx); err != nil {
+			r.watch = watch{}
+		}
+		return false, nil
+	})
+	return nil
+}
+
+// pass fails if the leases or their heartbeats cannot be read, which is a gap in the watch.
+func (r *Reclaimer) pass(ctx context.Context) error {
+	listed, err := r.Queue.ListLeases(ctx, &fleetv1.ListLeasesRequest{})
+	if err != nil || len(listed.GetLeases()) == 0 {
+		return err
+	}
+	keys := []string{gatewayKey}
+	for _, each := range listed.GetLeases() {
+		keys = append(keys, beatKey(each.GetTenant(), each.GetHost(), each.GetAssignment()))
+	}
+	read, err := r.Bus.Redis.MGet(ctx, keys...).Result()
+	if err != nil {
+		return err
+	}
+	values := make([]string, len(read))
+	for i, value := range read {
+		values[i], _ = value.(string)
+	}
+	for _, each := range r.watch.lapsed(time.Now(), values[0], listed.GetLeases(), values[1:]) {
+		err := r.reclaim(rpc.ForTenant(ctx, each.GetTenant()), each)
+		r.Log.WarnContext(ctx, "lease lapsed", "assignment", each.GetAssignment(), "host", each.GetHost(), "error", err)
+	}
+	return nil
+}
+
+func (r *Reclaimer) reclaim(ctx context.Context, lapsed *fleetv1.Lease) (err error) {
+	if lapsed.GetRun() {
+		_, err = r.Recorder.RecordLost(ctx, &fleetv1.RecordLostRequest{Run: lapsed.GetAssignment()})
+	} else {
+		_, err = r.Landings.ReclaimLanding(ctx, &fleetv1.ReclaimLandingRequest{Assignment: lapsed.GetAssignment()})
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+// Package tick matches ready work to capacity: single ticks, and the runner that repeats them.
+package tick
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/bsm/redislock"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/telemetry"
+	"github.com/drainboard/drainboard/pkg/wake"
+)
+
+// claimTTL outlasts any healthy claim. If the lock lapses early, the board's own check still holds.
+const claimTTL = 10 * time.Second
+
+// Ticker claims cards. It serves v1.TickService.
+type Ticker struct {
+	Telemetry *telemetry.Telemetry
+	Bus       *wake.Bus
+	Queue     fleetv1.QueueServiceClient
+	Runs      fleetv1.RunLedgerServiceClient
+	Landings  fleetv1.LandingLedgerServiceClient
+	History   v1.RunServiceClient
+}
+
+// errContended says that another dispatcher has the card, or that the board has moved on since it offered it.
+var errContended = errors.New("the card was not there to claim")
+
+// Pass starts all that a board can start now. What it starts wakes the next pass.
+func (t *Ticker) Pass(ctx context.Context, board string) error {
+	work, err := t.Queue.NextWork(ctx, &fleetv1.NextWorkRequest{Board: board})
+	if err != nil {
+		return err
+	}
+	var failures []error
+	note := func(err error) {
+		if !errors.Is(err, errContended) {
+			failures = append(failures, err)
+		}
+	}
+	if host := leastBusy(work.GetHosts(), false); host != nil && work.GetLanding() != nil {
+		note(t.claim(ctx, "claim landing", board, work.GetLanding(), func(ctx context.Context) error {
+			_, err := t.Landings.OpenLanding(ctx, &fleetv1.OpenLandingRequest{Board: board, Card: work.GetLanding().GetCard(), Host: host.GetName()})
+			return err
+		}))
+	}
+	for _, card := range work.GetRuns() {
+		if host := leastBusy(work.GetHosts(), true); host != nil {
+			_, err := t.openRun(ctx, board, card, host, false)
+			note(err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (t *Ticker) openRun(ctx context.Context, board string, card *fleetv1.Claimable, host *v1.LaneHost, manual bool) (id string, err error) {
+	// Whichever dispatcher wins the card, it takes a place on a host.
+	host.Running++
+	err = t.claim(ctx, "claim", board, card, func(ctx context.Context) error {
+		opened, err := t.Runs.OpenRun(ctx, &fleetv1.OpenRunRequest{Board: board, Card: card.GetCard(), Host: host.GetName(), Manual: manual})
+		id = opened.GetRun()
+		return err
+	})
+	return id, err
+}
+
+// claim calls open in the card's trace, under the card's lock. The lock only keeps replicas from racing,
+// so while Redis is down the claim goes ahead without it.
+func (t *Ticker) claim(ctx context.Context, name, board string, card *fleetv1.Claimable, open func(context.Context) error) error {
+	lock, err := redislock.Obtain(ctx, t.Bus.Redis, fmt.Sprintf("drainboard:%s:%s:%s:%s", name, rpc.Tenant(ctx), board, card.GetCard()), claimTTL, nil)
+	if errors.Is(err, redislock.ErrNotObtained) {
+		return errContended
+	}
+	if err == nil {
+		defer lock.Release(context.WithoutCancel(ctx)) //nolint:errcheck // A lock that is not released expires.
+	}
+	ctx, span := t.Telemetry.Follow(ctx, card.GetTraceParent(), name, board, card.GetCard())
+	defer span.End()
+	if err = open(ctx); client.Reason(err) == "NOT_READY" {
+		return errContended
+	}
+	return err
+}
+
+// leastBusy returns the working host with the fewest runs, or nil. A run needs a free place there.
+func leastBusy(hosts []*v1.LaneHost, forRun bool) *v1.LaneHost {
+	var best *v1.LaneHost
+	for _, host := range hosts {
+		usable := host.GetProblem() == "" && (!forRun || host.GetRunning() < host.GetCapacity())
+		if usable && (best == nil || host.GetRunning() < best.GetRunning()) {
+			best = host
+		}
+	}
+	return best
+}

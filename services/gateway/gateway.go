@@ -1,0 +1,109 @@
+// Package gateway is the one public door. It serves gRPC with reflection and REST on one port, and
+// authenticates every call.
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/soheilhy/cmux"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/gateway/internal/door"
+	"github.com/drainboard/drainboard/services/gateway/internal/rest"
+)
+
+const (
+	// headerTimeout drops a connection that opens and then says nothing.
+	headerTimeout = 30 * time.Second
+	// httpGrace lets REST calls finish at shutdown. Streams never do, so it is short.
+	httpGrace = time.Second
+)
+
+// Config is what a gateway needs.
+type Config struct {
+	Node       rpc.Node
+	Board      rpc.Peer
+	Dispatcher rpc.Peer
+	Recorder   rpc.Peer
+}
+
+// Run serves until ctx ends.
+func Run(ctx context.Context, config Config) error {
+	peers, disconnect, err := config.Node.Connect(rpc.Gateway, config.Board, config.Dispatcher, config.Recorder)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
+	entrance := door.New(peers[0], peers[1], peers[2])
+	handler, err := rest.Handler(ctx, entrance, func(ctx context.Context) error { return healthy(ctx, peers) })
+	if err != nil {
+		return err
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	grpcServer := config.Node.NewServer(grpc.UnknownServiceHandler(entrance.Proxy(ctx)))
+	reflectionv1.RegisterServerReflectionServer(grpcServer, reflection.NewServerV1(reflection.ServerOptions{Services: entrance}))
+	// Without TLS only gRPC opens with HTTP/2, so the first bytes of a connection say whose it is.
+	port := cmux.New(config.Node.Listener)
+	port.SetReadTimeout(headerTimeout)
+	grpcListener, httpListener := port.Match(cmux.HTTP2()), port.Match(cmux.Any())
+	group.Go(func() error { return rpc.Run(ctx, grpcServer, grpcListener) })
+	group.Go(func() error { return serveHTTP(ctx, handler, httpListener) })
+	group.Go(func() error { return attend(ctx, fleetv1.NewDoorServiceClient(peers[1])) })
+	// Serve ends once either server has closed the port and every silent connection has timed out. Its
+	// failure reaches both servers through their listeners, so nothing waits for it.
+	go port.Serve() //nolint:errcheck // See above.
+	defer port.Close()
+	defer context.AfterFunc(ctx, port.Close)()
+	return group.Wait()
+}
+
+func serveHTTP(ctx context.Context, handler http.Handler, listener net.Listener) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: headerTimeout}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(listener) }()
+	select {
+	case err := <-served:
+		if ctx.Err() == nil {
+			return fmt.Errorf("serve HTTP: %w", err)
+		}
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), httpGrace)
+	defer cancel()
+	_ = server.Shutdown(grace)
+	_ = server.Close()
+	return nil
+}
+
+func healthy(ctx context.Context, peers []*grpc.ClientConn) error {
+	for i, name := range []string{"board", rpc.Dispatcher, rpc.Recorder} {
+		check, _ := grpc_health_v1.NewHealthClient(peers[i]).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
+		if check.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING {
+			return fmt.Errorf("the %s is not serving", name)
+		}
+	}
+	return nil
+}
+
+// attend tells the dispatcher, every second, that lane hosts can be heard.
+func attend(ctx context.Context, dispatcher fleetv1.DoorServiceClient) error {
+	for {
+		_, _ = dispatcher.Attend(ctx, &fleetv1.AttendRequest{})
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+		}
+	}
+}

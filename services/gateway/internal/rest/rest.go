@@ -1,0 +1,48 @@
+// Package rest serves the public API as JSON over HTTP.
+package rest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// Handler returns the REST API, whose calls go through door, with /healthz.
+func Handler(ctx context.Context, door grpc.ClientConnInterface, healthy func(context.Context) error) (http.Handler, error) {
+	api := runtime.NewServeMux(
+		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{EmitDefaultValues: true}}),
+		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
+	)
+	if err := errors.Join(
+		v1.RegisterAgentServiceHandlerClient(ctx, api, v1.NewAgentServiceClient(door)),
+		v1.RegisterBoardServiceHandlerClient(ctx, api, v1.NewBoardServiceClient(door)),
+		v1.RegisterCardServiceHandlerClient(ctx, api, v1.NewCardServiceClient(door)),
+		v1.RegisterEventServiceHandlerClient(ctx, api, v1.NewEventServiceClient(door)),
+		v1.RegisterEvidenceServiceHandlerClient(ctx, api, v1.NewEvidenceServiceClient(door)),
+		v1.RegisterIdentityServiceHandlerClient(ctx, api, v1.NewIdentityServiceClient(door)),
+		v1.RegisterPlanServiceHandlerClient(ctx, api, v1.NewPlanServiceClient(door)),
+		v1.RegisterRunServiceHandlerClient(ctx, api, v1.NewRunServiceClient(door)),
+		v1.RegisterTickServiceHandlerClient(ctx, api, v1.NewTickServiceClient(door)),
+	); err != nil {
+		return nil, fmt.Errorf("register the REST API: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", http.MaxBytesHandler(api, client.MaxMessageSize))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		if err := healthy(r.Context()); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ok\n")
+	})
+	return mux, nil
+}

@@ -1,0 +1,205 @@
+// Package judge turns what a lane host observed into an outcome, on the contract that the run pinned.
+// Its functions are pure.
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/glob"
+)
+
+// maxWriteSet bounds the paths that an outcome lists. Every path is judged.
+const maxWriteSet = 10000
+
+// failure is why a run did not succeed.
+type failure struct {
+	cause   v1.Cause
+	message string
+	// feedback is for the next run. It is empty when the agent could do nothing about the failure.
+	feedback string
+	// signature is set when a command of the workspace failed.
+	signature string
+}
+
+// trial is one run being judged.
+type trial struct {
+	task    *fleetv1.RunTask
+	seen    *fleetv1.RunObservation
+	outcome *v1.Outcome
+	// declarationError says why the agent's result file could not be read.
+	declarationError error
+}
+
+// Run judges an observation. The result is what the board is told.
+func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *fleetv1.PointOutcomeRequest {
+	t := trial{task: task, seen: seen, outcome: facts(task, seen)}
+	t.outcome.Declaration, t.declarationError = declaration(seen.GetDeclaration())
+	judged := &fleetv1.PointOutcomeRequest{Outcome: t.outcome, Target: seen.GetTarget()}
+	// The order is that of blame: what kept the agent from working comes before what its work lacks.
+	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.agent, t.conflicts, t.bounds, t.criteria} {
+		if f := check(); f != nil {
+			t.outcome.Cause, t.outcome.Message, t.outcome.Feedback, judged.Signature = f.cause, f.message, f.feedback, f.signature
+			return judged
+		}
+	}
+	t.outcome.Succeeded = true
+	t.outcome.Verified, t.outcome.Message = tally(t.outcome.GetCriteria())
+	return judged
+}
+
+// Lost returns the outcome of a run whose host has gone silent.
+func Lost(assignment *fleetv1.Assignment, now *timestamppb.Timestamp) *fleetv1.PointOutcomeRequest {
+	return Run(assignment.GetRun(), &fleetv1.RunObservation{Run: assignment.GetId(), ObserveTime: now, Fault: &fleetv1.Fault{
+		Kind:    fleetv1.FaultKind_FAULT_KIND_LOST,
+		Message: fmt.Sprintf("the lane host %s sent no heartbeat for a whole lease", assignment.GetHost()),
+	}})
+}
+
+func facts(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *v1.Outcome {
+	outcome := &v1.Outcome{
+		Run: seen.GetRun(), Lane: seen.GetLane(), Commit: seen.GetCommit(), BaseCommit: seen.GetBaseCommit(),
+		Ref: seen.GetRef(), ExtraRefs: seen.GetExtraRefs(), ChangedFiles: int32(len(seen.GetWriteSet())),
+		ConflictedPaths: seen.GetConflictedPaths(), ObserveTime: seen.GetObserveTime(),
+		Declared: task.GetContract().GetWorkspace() == nil, Criteria: results(task.GetContract(), seen),
+	}
+	if agent := seen.GetAgent(); agent != nil {
+		outcome.ExitStatus = proto.Int32(agent.GetExitStatus())
+	}
+	for _, path := range seen.GetWriteSet()[:min(len(seen.GetWriteSet()), maxWriteSet)] {
+		outcome.WriteSet = append(outcome.WriteSet, text(path))
+	}
+	return outcome
+}
+
+func (t trial) fault() *failure {
+	fault := t.seen.GetFault()
+	if fault == nil {
+		if t.seen.GetStopped() {
+			return &failure{cause: v1.Cause_CAUSE_STOPPED, message: "the run was stopped"}
+		}
+		return nil
+	}
+	f := &failure{cause: v1.Cause_CAUSE_HOST_FAULT, message: fault.GetMessage()}
+	switch fault.GetKind() {
+	case fleetv1.FaultKind_FAULT_KIND_WORKSPACE:
+		f.cause = v1.Cause_CAUSE_WORKSPACE_UNUSABLE
+	case fleetv1.FaultKind_FAULT_KIND_BLOCKER_MISSING:
+		f.cause = v1.Cause_CAUSE_BLOCKER_MISSING
+	case fleetv1.FaultKind_FAULT_KIND_LOST:
+		f.cause = v1.Cause_CAUSE_LOST
+	case fleetv1.FaultKind_FAULT_KIND_CAPTURE:
+		f.cause = v1.Cause_CAUSE_CAPTURE_FAILED
+	default:
+	}
+	return f
+}
+
+func (t trial) setup() *failure {
+	result, command := t.seen.GetSetup(), t.task.GetContract().GetWorkspace().GetSetup()
+	if result == nil || passed(result) {
+		return nil
+	}
+	f := &failure{cause: v1.Cause_CAUSE_SETUP_FAILED, message: "the workspace's setup " + ended(result), signature: signature(command, result, t.seen.GetLane())}
+	if t.seen.GetAgent() != nil {
+		f.feedback = report("After your changes, the workspace's setup", command, result)
+	}
+	return f
+}
+
+// declared lets an agent stop its own card. Nothing that it says can pass one.
+func (t trial) declared() *failure {
+	switch said := t.outcome.GetDeclaration(); {
+	case said.GetQuestion() != "":
+		return &failure{cause: v1.Cause_CAUSE_QUESTION, message: "the agent asks: " + excerpt(said.GetQuestion())}
+	case said.GetVerdict() == verdictChanges:
+		findings := cmp.Or(strings.Join(said.GetFindings(), "; "), said.GetSummary(), "it gave no findings")
+		return &failure{
+			cause: v1.Cause_CAUSE_CHANGES_REQUESTED, message: "the agent asks for changes: " + excerpt(findings),
+			feedback: "The last review asked for these changes: " + findings,
+		}
+	}
+	return nil
+}
+
+func (t trial) agent() *failure {
+	result := t.seen.GetAgent()
+	switch {
+	case t.task.GetAgent() == nil:
+		return nil
+	case result == nil:
+		return &failure{cause: v1.Cause_CAUSE_HOST_FAULT, message: "the lane host reported no exit status for the agent"}
+	case result.GetTimedOut():
+		limit := t.task.GetContract().GetMaxRuntime().AsDuration()
+		return &failure{
+			cause: v1.Cause_CAUSE_TIMED_OUT, message: fmt.Sprintf("the agent ran past max_runtime (%s)", limit),
+			feedback: fmt.Sprintf("Your last attempt was stopped after %s. What it had done is kept: go on from there.", limit),
+		}
+	case t.programMissing():
+		return &failure{cause: v1.Cause_CAUSE_PROGRAM_MISSING, message: "the agent's program could not be started: " + lastLine(result.GetOutput())}
+	case !passed(result):
+		return &failure{cause: v1.Cause_CAUSE_AGENT_FAILED, message: "the agent " + ended(result), feedback: report("Your last attempt", "", result)}
+	case t.declarationError != nil:
+		message := fmt.Sprintf("the file named by DRAINBOARD_RESULT is not a valid declaration: %v", t.declarationError)
+		return &failure{cause: v1.Cause_CAUSE_BAD_DECLARATION, message: excerpt(message), feedback: "In your last attempt, " + message}
+	}
+	return nil
+}
+
+// programMissing recognises the shell's own way of saying that it cannot run a command: status 126 or 127,
+// with a complaint, from an agent that has made no work of its own.
+func (t trial) programMissing() bool {
+	const cannotExecute, notFound = 126, 127
+	result := t.seen.GetAgent()
+	noWork := t.seen.GetCommit() == "" || t.task.GetHandoff().GetCommit() != ""
+	return (result.GetExitStatus() == cannotExecute || result.GetExitStatus() == notFound) && len(result.GetOutput()) > 0 && noWork
+}
+
+func (t trial) conflicts() *failure {
+	paths := t.seen.GetConflictedPaths()
+	if len(paths) == 0 || t.task.GetContract().GetReadOnly() {
+		return nil
+	}
+	return &failure{
+		cause: v1.Cause_CAUSE_CONFLICT_UNRESOLVED, message: "conflict markers are still in " + names(paths, namesInMessage),
+		feedback: "These files still have conflict markers. Resolve them: " + names(paths, namesInFeedback),
+	}
+}
+
+func (t trial) bounds() *failure {
+	contract := t.task.GetContract()
+	if contract.GetReadOnly() {
+		return nil
+	}
+	var protected, outside []string
+	for _, path := range t.seen.GetWriteSet() {
+		if glob.Covers(contract.GetWorkspace().GetProtect(), string(path)) {
+			protected = append(protected, text(path))
+		} else if len(contract.GetAreas()) > 0 && !glob.Covers(contract.GetAreas(), string(path)) {
+			outside = append(outside, text(path))
+		}
+	}
+	describe := func(limit int) string {
+		var parts []string
+		if len(protected) > 0 {
+			parts = append(parts, "protected paths: "+names(protected, limit))
+		}
+		if len(outside) > 0 {
+			parts = append(parts, "paths outside the card's areas: "+names(outside, limit))
+		}
+		return strings.Join(parts, "; and ")
+	}
+	if len(protected)+len(outside) == 0 {
+		return nil
+	}
+	return &failure{
+		cause: v1.Cause_CAUSE_OUT_OF_BOUNDS, message: "the run changed " + describe(namesInMessage),
+		feedback: "Undo your changes to these " + describe(namesInFeedback),
+	}
+}

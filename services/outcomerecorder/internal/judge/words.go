@@ -1,0 +1,88 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"unicode"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+)
+
+const (
+	namesInMessage  = 5
+	namesInFeedback = 200
+	excerptLength   = 300
+)
+
+// text makes a command's output or a path fit for a message.
+func text(data []byte) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(string(data), "\x00", "\uFFFD"), "\uFFFD")
+}
+
+// excerpt shortens words to what fits in one line of a message.
+func excerpt(words string) string {
+	runes := []rune(strings.Join(strings.Fields(words), " "))
+	if len(runes) > excerptLength {
+		return string(runes[:excerptLength]) + "…"
+	}
+	return string(runes)
+}
+
+func lastLine(output []byte) string {
+	trimmed := strings.TrimSpace(text(output))
+	return excerpt(trimmed[strings.LastIndexByte(trimmed, '\n')+1:])
+}
+
+func names(paths []string, limit int) string {
+	if len(paths) > limit {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:limit], ", "), len(paths)-limit)
+	}
+	return strings.Join(paths, ", ")
+}
+
+func passed(result *fleetv1.CommandResult) bool {
+	return result.GetExitStatus() == 0 && !result.GetTimedOut()
+}
+
+func how(result *fleetv1.CommandResult) string {
+	if result.GetTimedOut() {
+		return "ran past max_runtime"
+	}
+	return fmt.Sprintf("exited %d", result.GetExitStatus())
+}
+
+// ended says in a few words how a command ended.
+func ended(result *fleetv1.CommandResult) string {
+	if line := lastLine(result.GetOutput()); line != "" {
+		return how(result) + ": " + line
+	}
+	return how(result)
+}
+
+// report tells an agent how a command ended, with the end of its output.
+func report(subject, command string, result *fleetv1.CommandResult) string {
+	if command != "" {
+		subject += " `" + command + "`"
+	}
+	if output := strings.TrimSpace(text(result.GetOutput())); output != "" {
+		return fmt.Sprintf("%s %s. Its output ended with:\n\n%s", subject, how(result), output)
+	}
+	return fmt.Sprintf("%s %s, with no output.", subject, how(result))
+}
+
+// signature is equal for failures of one command that differ only in numbers, such as times and lane
+// names, and in the given words.
+func signature(command string, result *fleetv1.CommandResult, varying ...string) string {
+	output := text(result.GetOutput())
+	for _, word := range varying {
+		output = strings.ReplaceAll(output, word, "")
+	}
+	output = strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, output)
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(command+"\x00"+how(result)+"\x00"+output)))
+}

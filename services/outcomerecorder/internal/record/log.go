@@ -1,0 +1,83 @@
+package record
+
+import (
+	"context"
+
+	"google.golang.org/grpc"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/wake"
+	"github.com/drainboard/drainboard/services/outcomerecorder/internal/store"
+)
+
+// chunksAtOnce bounds the memory of one reader, since a chunk is at most 1 MiB.
+const chunksAtOnce = 8
+
+// AppendLog stores the part of a piece of a log that is new.
+func (r Recorder) AppendLog(ctx context.Context, request *fleetv1.AppendLogRequest) (*fleetv1.AppendLogResponse, error) {
+	tenant, board, id := rpc.Tenant(ctx), request.GetBoard(), request.GetAssignment()
+	for {
+		size, err := r.Queries.GetLogSize(ctx, tenant, board, id)
+		stop := request.GetOffset() + int64(len(request.GetData()))
+		if err != nil || request.GetOffset() > size || stop <= size {
+			return &fleetv1.AppendLogResponse{Size: size}, err
+		}
+		added, err := r.Queries.AddLogChunk(ctx, store.AddLogChunkParams{
+			Tenant: tenant, Board: board, Assignment: id, Start: size, Stop: stop, Data: request.GetData()[size-request.GetOffset():],
+		})
+		// Nothing is added when a repeat of the call got there first.
+		if err != nil || added > 0 {
+			r.Bus.Publish(wake.Log(id))
+			return &fleetv1.AppendLogResponse{Size: stop}, err
+		}
+	}
+}
+
+// ReadLog streams a log.
+func (r Recorder) ReadLog(request *v1.ReadLogRequest, stream grpc.ServerStreamingServer[v1.LogChunk]) error {
+	ctx, offset, known := stream.Context(), request.GetOffset(), false
+	return r.Bus.Until(ctx, func() (bool, error) {
+		// A host sends its whole log before its assignment ends, so a read made after seeing that end misses nothing.
+		assignment, err := r.assignment(ctx, request.GetLog(), "", true)
+		if err != nil {
+			return false, err
+		}
+		live := assignment != nil && assignment.GetBoard() == request.GetBoard()
+		if offset, err = r.sendLog(ctx, request, offset, stream); err != nil {
+			return false, err
+		}
+		if known = known || live || offset > request.GetOffset(); !known {
+			return true, r.requireRecord(ctx, request)
+		}
+		return !live || !request.GetFollow(), nil
+	}, wake.Log(request.GetLog()))
+}
+
+func (r Recorder) requireRecord(ctx context.Context, request *v1.ReadLogRequest) error {
+	recorded, err := r.Queries.IsRecorded(ctx, rpc.Tenant(ctx), request.GetBoard(), request.GetLog())
+	if err == nil && !recorded {
+		return rpc.NotFound("there is no log %s on the board %s: see `drainboard run list`", request.GetLog(), request.GetBoard())
+	}
+	return err
+}
+
+// sendLog sends all that is stored from an offset on, and returns the offset after it.
+func (r Recorder) sendLog(ctx context.Context, request *v1.ReadLogRequest, offset int64, stream grpc.ServerStreamingServer[v1.LogChunk]) (int64, error) {
+	for {
+		chunks, err := r.Queries.ListLogChunks(ctx, store.ListLogChunksParams{
+			Tenant: rpc.Tenant(ctx), Board: request.GetBoard(), Assignment: request.GetLog(), After: offset, Size: chunksAtOnce,
+		})
+		for _, chunk := range chunks {
+			data := chunk.Data[offset-chunk.Start:]
+			if err := stream.Send(&v1.LogChunk{Offset: offset, Data: data}); err != nil {
+				return offset, err
+			}
+			offset += int64(len(data))
+		}
+		if err != nil || len(chunks) < chunksAtOnce {
+			return offset, err
+		}
+	}
+}
