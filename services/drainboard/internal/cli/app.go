@@ -97,15 +97,12 @@ func (a *app) close() {
 }
 
 // chooseBoard takes the board of --board, else that of the nearest plan, else the only one.
-func (a *app) chooseBoard(ctx context.Context) error {
+func (a *app) chooseBoard(ctx context.Context) (err error) {
 	if a.board = a.boardFlag; a.board != "" {
 		return nil
 	}
 	if a.planPath = planfile.Nearest(); a.planPath != "" {
-		content, err := os.ReadFile(a.planPath)
-		if err == nil {
-			a.board, err = planfile.BoardKey(a.planPath, content)
-		}
+		a.board, err = planfile.BoardKeyAt(a.planPath)
 		return err
 	}
 	all, err := client.AllPages(ctx, a.api().ListBoards, &v1.ListBoardsRequest{})

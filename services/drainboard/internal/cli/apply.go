@@ -15,6 +15,8 @@ import (
 	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
 )
 
+var errTakeover = errors.New("belongs to another repository's plan")
+
 func (a *app) applyCommand() *cobra.Command {
 	request := &v1.ApplyPlanRequest{}
 	c := command("apply [FILE]", "Create or update what a plan describes, all or nothing", func(ctx context.Context, args []string) error {
@@ -30,6 +32,11 @@ func (a *app) applyCommand() *cobra.Command {
 		}
 		if err := a.locateRepository(ctx, file.Plan.GetWorkspace(), filepath.Dir(file.Name)); err != nil {
 			file.Report("workspace.repository", err.Error())
+		}
+		if !request.GetOverwrite() {
+			if err := a.refuseTakeover(ctx, file); err != nil {
+				return errors.Join(file.Err(), err)
+			}
 		}
 		applied, err := a.applyPlan(ctx, file, request)
 		if err != nil {
@@ -98,6 +105,23 @@ func (a *app) locateRepository(ctx context.Context, workspace *v1.Workspace, dir
 	return err
 }
 
+// refuseTakeover catches two repositories whose plans share a board key, as folders of one name get from init.
+// One's cards would run in the other. A repository that has moved leaves no plan behind, and is not refused.
+func (a *app) refuseTakeover(ctx context.Context, file *planfile.File) error {
+	key := file.Plan.GetBoard().GetKey()
+	board, _ := a.api().GetBoard(ctx, &v1.GetBoardRequest{Board: key}) // A board that cannot be read cannot be applied to either.
+	current := board.GetWorkspace().GetRepository()
+	if !filepath.IsAbs(current) || current == file.Plan.GetWorkspace().GetRepository() {
+		return nil
+	}
+	rival := filepath.Join(current, planfile.DefaultName)
+	if rivalKey, _ := planfile.BoardKeyAt(rival); rivalKey != key || sameFile(rival, file.Name) {
+		return nil
+	}
+	return fmt.Errorf("board %q %w, %s: change board.key in %s, or move the board here with `drainboard apply --overwrite`",
+		key, errTakeover, rival, file.Name)
+}
+
 // applyPlan sends even a plan with known problems, as a dry run, so that one attempt reports the server's too.
 func (a *app) applyPlan(ctx context.Context, file *planfile.File, options *v1.ApplyPlanRequest) (*v1.ApplyPlanResponse, error) {
 	sound := file.Err() == nil
@@ -110,4 +134,10 @@ func (a *app) applyPlan(ctx context.Context, file *planfile.File, options *v1.Ap
 		exit = statusOf(err)
 	}
 	return nil, exitError{exit, fmt.Errorf("%w\nNothing was changed", file.Err())}
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }

@@ -98,6 +98,9 @@ func (a *app) tryPlan(ctx context.Context) (*planfile.File, *v1.ApplyPlanRespons
 	}
 	// What is wrong with the repository is a finding of its own.
 	_ = a.locateRepository(ctx, file.Plan.GetWorkspace(), filepath.Dir(file.Name))
+	if err := a.refuseTakeover(ctx, file); err != nil {
+		return nil, nil, err
+	}
 	applied, err := a.applyPlan(ctx, file, &v1.ApplyPlanRequest{DryRun: true})
 	return file, applied, err
 }

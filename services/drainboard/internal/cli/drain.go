@@ -14,6 +14,7 @@ import (
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/drainboard/internal/doctor"
 	"github.com/drainboard/drainboard/services/drainboard/internal/drain"
+	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
 )
 
 // largestComparedPlan is the size up to which comparing a plan with its board does not noticeably delay a drain.
@@ -90,14 +91,20 @@ func (a *app) checkBeforeDrain(ctx context.Context) error {
 	return nil
 }
 
-// comparePlan catches the user who has edited the plan and forgotten to apply it.
+// comparePlan catches the user who has edited the plan and forgotten to apply it. A member who may not
+// apply plans cannot compare them either, and is told nothing.
 func (a *app) comparePlan(ctx context.Context) []doctor.Finding {
 	if info, err := os.Stat(a.planPath); err != nil || info.Size() > largestComparedPlan {
 		return nil
 	}
 	file, applied, err := a.tryPlan(ctx)
-	if err != nil || len(applied.GetChanges()) == 0 {
-		return nil
+	switch _, faulty := errors.AsType[*planfile.Error](err); {
+	case errors.Is(err, errTakeover):
+		return []doctor.Finding{doctor.Find("plan", doctor.Fatal, "%v", err)}
+	case faulty:
+		return []doctor.Finding{doctor.Find("plan", doctor.Warning, "%s cannot be applied as it is: `drainboard apply` says why", a.planPath)}
+	case len(applied.GetChanges()) > 0:
+		return []doctor.Finding{unappliedChanges(file, applied)}
 	}
-	return []doctor.Finding{unappliedChanges(file, applied)}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,7 @@ func Main(ctx context.Context, args []string, extra ...*cobra.Command) int {
 	defer a.close()
 	root := a.rootCommand(extra)
 	root.SetArgs(args)
+	root.PersistentPreRunE = func(*cobra.Command, []string) error { return requireUTF8(args) }
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -94,6 +96,16 @@ func argsOfUse(command *cobra.Command, args []string) error {
 	}
 	if len(args) > len(names) && !strings.Contains(command.Use, "...") {
 		return fmt.Errorf("unexpected argument %q: put text that has spaces in quotes", args[len(names)])
+	}
+	return nil
+}
+
+// requireUTF8 refuses text that the API cannot carry.
+func requireUTF8(args []string) error {
+	for _, arg := range args {
+		if !utf8.ValidString(arg) {
+			return fmt.Errorf("%.60q is not UTF-8 text: check the terminal's encoding", arg)
+		}
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // controlSequence matches the sequences with which programs colour and redraw their output.
-var controlSequence = regexp.MustCompile(`\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]`)
+var controlSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)
 
 // Text drops colours and cursor movements, ends lines with a plain newline, and escapes the rest.
 func Text(s string) string {

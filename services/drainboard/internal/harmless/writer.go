@@ -6,10 +6,10 @@ import (
 	"unicode/utf8"
 )
 
-// longestSequence is more than controlSequence can match.
+// longestSequence bounds what is held back. A longer sequence that is cut in two is escaped, not dropped.
 const longestSequence = 80
 
-var unfinishedSequence = regexp.MustCompile(`\r?(\x1b(\[[0-?]{0,64}[ -/]{0,4})?)?$`)
+var unfinishedSequence = regexp.MustCompile(`\r?(\x1b(\[[0-?]*[ -/]*)?)?$`)
 
 // Writer applies Text to a stream. It holds back a character or a sequence that a write cuts in two.
 type Writer struct {

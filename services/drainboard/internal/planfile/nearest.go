@@ -28,6 +28,15 @@ func Nearest() string {
 	}
 }
 
+// BoardKeyAt is BoardKey for the file at a path.
+func BoardKeyAt(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return BoardKey(path, content)
+}
+
 // BoardKey returns the key of a plan's board. Most commands need it, so it parses only the board's own
 // section where it can: many cards do not slow it, and a mistake among them does not stop it.
 func BoardKey(name string, content []byte) (string, error) {

@@ -23,9 +23,13 @@ func (s Screen) Event(event *v1.Event) string {
 		s.happening(event), s.Paint(Quiet, "("+event.GetActor()+")"))
 }
 
-// RecentEvent shows an event that has just happened on one line.
+// RecentEvent shows an event that has just happened on one line. Only one that may name a remedy can wrap.
 func (s Screen) RecentEvent(event *v1.Event) string {
-	return s.Paint(Quiet, event.GetCreateTime().AsTime().Local().Format(time.TimeOnly)) + "  " + s.happening(event) + "\n"
+	line := s.Paint(Quiet, event.GetCreateTime().AsTime().Local().Format(time.TimeOnly)) + "  " + s.happening(event)
+	if tone := eventTone(event.GetType()); tone != Bad && tone != Attention {
+		line = s.fit(line)
+	}
+	return line + "\n"
 }
 
 func (s Screen) happening(event *v1.Event) string {
