@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"sync"
 	"syscall"
@@ -48,7 +49,8 @@ func NewLauncher(argv []string) (*Launcher, error) {
 
 func (l *Launcher) spawn() (*process, error) {
 	cmd := exec.Command(l.argv[0], l.argv[1:]...) //nolint:noctx // It is this program, and must outlive any context.
-	cmd.Dir, cmd.Env = "/", []string{}
+	// A command can read its parent's environment, so that has nothing but where a race build reports to.
+	cmd.Dir, cmd.Env = "/", []string{"GORACE=" + os.Getenv("GORACE")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
