@@ -30,7 +30,7 @@ func Open(ctx context.Context, url, schema string, files fs.FS, t *telemetry.Tel
 	}
 	config.MaxConns = max(config.MaxConns, minPoolSize)
 	if t.Exporting() {
-		config.ConnConfig.Tracer = otelpgx.NewTracer(otelpgx.WithTracerProvider(t.Provider), otelpgx.WithTrimSQLInSpanName())
+		config.ConnConfig.Tracer = otelpgx.NewTracer(otelpgx.WithTracerProvider(t.Provider))
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {

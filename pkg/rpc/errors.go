@@ -13,7 +13,7 @@ import (
 )
 
 // Refusal is an error that the caller can act on. It has a stable reason, and its message names the remedy.
-type Refusal struct {
+type Refusal struct { //nolint:errname // It is an answer, which is why the word is the model's own.
 	Code       codes.Code
 	Reason     string
 	Message    string

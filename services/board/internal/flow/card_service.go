@@ -91,7 +91,7 @@ func (s CardService) UnlinkCard(ctx context.Context, request *v1.UnlinkCardReque
 			if i < 0 {
 				return rpc.NotFound("card %q is not blocked by %q: see `drainboard card show %[1]s`", card.GetKey(), key)
 			}
-			card.BlockedBy = slices.Delete(card.BlockedBy, i, i+1)
+			card.BlockedBy = slices.Delete(card.GetBlockedBy(), i, i+1)
 		}
 		return nil
 	})

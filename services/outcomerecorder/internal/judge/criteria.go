@@ -102,11 +102,11 @@ func tally(results []*v1.CriterionResult) (bool, string) {
 	if len(results) == 0 {
 		return false, "succeeded, with no criteria to check"
 	}
-	message := fmt.Sprintf("%d of %d criteria passed", count[statusPassed], len(results))
+	parts := []string{fmt.Sprintf("%d of %d criteria passed", count[statusPassed], len(results))}
 	for _, other := range []v1.CriterionStatus{statusWaived, statusUnproven} {
 		if count[other] > 0 {
-			message += fmt.Sprintf(", %d %s", count[other], rpc.Word(other, "CRITERION_STATUS_"))
+			parts = append(parts, fmt.Sprintf("%d %s", count[other], rpc.Word(other, "CRITERION_STATUS_")))
 		}
 	}
-	return count[statusPassed] == len(results), message
+	return count[statusPassed] == len(results), strings.Join(parts, ", ")
 }

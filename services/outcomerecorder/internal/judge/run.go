@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
@@ -70,7 +69,7 @@ func facts(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *v1.Outcome {
 		Declared: task.GetContract().GetWorkspace() == nil, Criteria: results(task.GetContract(), seen),
 	}
 	if agent := seen.GetAgent(); agent != nil {
-		outcome.ExitStatus = proto.Int32(agent.GetExitStatus())
+		outcome.ExitStatus = new(agent.GetExitStatus())
 	}
 	for _, path := range seen.GetWriteSet()[:min(len(seen.GetWriteSet()), maxWriteSet)] {
 		outcome.WriteSet = append(outcome.WriteSet, text(path))
