@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/drainboard/drainboard/pkg/postgres"
+	"github.com/drainboard/drainboard/pkg/child"
 )
 
 // Process is a long-running child of the test.
@@ -43,7 +43,7 @@ func start(t testing.TB, environ []string, program string, args ...string) *Proc
 	p.command = exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)
 	p.command.Env, p.command.Dir, p.command.Stdout, p.command.Stderr = environ, dir, log, log
 	p.command.SysProcAttr = &syscall.SysProcAttr{}
-	postgres.EndWithParent(p.command.SysProcAttr, syscall.SIGKILL)
+	child.EndWithParent(p.command.SysProcAttr, syscall.SIGKILL)
 	check(t, p.command.Start())
 	go func() {
 		defer close(p.exited)

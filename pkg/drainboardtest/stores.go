@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/drainboard/drainboard/pkg/child"
 	"github.com/drainboard/drainboard/pkg/postgres"
 )
 
@@ -36,7 +37,7 @@ func NewDatabase(t testing.TB) string {
 // NewRedis returns the URL of a new Redis server, which lasts until the package's tests end.
 func NewRedis(t testing.TB) string {
 	t.Helper()
-	port, password := must(postgres.FreePort(t.Context()))(t), rand.Text()
+	port, password := must(child.FreePort(t.Context()))(t), rand.Text()
 	server := start(t, nil, Program(t, "redis-server"),
 		"--bind", "127.0.0.1", "--port", strconv.Itoa(port), "--requirepass", password, "--save", "")
 	atExit(server.Kill)

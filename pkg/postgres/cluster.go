@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/drainboard/drainboard/pkg/child"
 )
 
 const (
@@ -138,7 +140,7 @@ func (c *cluster) command(ctx context.Context, program string, args ...string) *
 	command.Dir, command.Env = "/", []string{"LC_ALL=C", "TZ=UTC", "PATH=/usr/bin:/bin"}
 	command.ExtraFiles = []*os.File{c.folder}
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: c.account}
-	EndWithParent(command.SysProcAttr, syscall.SIGINT)
+	child.EndWithParent(command.SysProcAttr, syscall.SIGINT)
 	return command
 }
 

@@ -3,9 +3,7 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"runtime"
@@ -13,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/drainboard/drainboard/pkg/child"
 )
 
 const (
@@ -92,7 +92,7 @@ func (s *Server) Stop() {
 }
 
 func (s *Server) start(ctx context.Context, c *cluster, settings []string) (err error) {
-	if s.port, err = FreePort(ctx); err != nil {
+	if s.port, err = child.FreePort(ctx); err != nil {
 		return err
 	}
 	log, err := os.OpenFile(c.path(logFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
@@ -143,17 +143,4 @@ func (s *Server) awaitReady(ctx context.Context, c *cluster) error {
 		case <-time.After(pollInterval):
 		}
 	}
-}
-
-// FreePort returns a loopback port that nothing listens on now, for a child that cannot inherit a listener.
-func FreePort(ctx context.Context) (int, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	if err := errors.Join(err, listener.Close()); err != nil {
-		return 0, err
-	}
-	return strconv.Atoi(port)
 }
