@@ -22,11 +22,21 @@ func text(data []byte) string {
 
 // excerpt shortens words to what fits in one line of a message.
 func excerpt(words string) string {
-	runes := []rune(strings.Join(strings.Fields(words), " "))
+	runes := []rune(printable(strings.Join(strings.Fields(words), " ")))
 	if len(runes) > excerptLength {
 		return string(runes[:excerptLength]) + "…"
 	}
 	return string(runes)
+}
+
+// printable keeps the terminal escapes of an agent's output or file names out of a message.
+func printable(words string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, words)
 }
 
 func lastLine(output []byte) string {
@@ -35,10 +45,11 @@ func lastLine(output []byte) string {
 }
 
 func names(paths []string, limit int) string {
+	listed := printable(strings.Join(paths[:min(len(paths), limit)], ", "))
 	if len(paths) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:limit], ", "), len(paths)-limit)
+		return fmt.Sprintf("%s and %d more", listed, len(paths)-limit)
 	}
-	return strings.Join(paths, ", ")
+	return listed
 }
 
 func passed(result *fleetv1.CommandResult) bool {
