@@ -18,6 +18,10 @@ import (
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
+// bulkRows is how many rows one write may add before PostgreSQL is told to count again. Its plans for a
+// table that it believes small would make the very next statement quadratic.
+const bulkRows = 500
+
 // flush writes what a command changed. It refuses, if at all, before its first write.
 func (tx *Tx) flush(ctx context.Context) error {
 	if err := tx.refuseBadLinks(ctx); err != nil {
@@ -87,7 +91,10 @@ func (tx *Tx) saveCards(ctx context.Context, dirty []*tracked) error {
 		rows.Ranks = append(rows.Ranks, rules.Rank(card))
 		rows.Positions = append(rows.Positions, t.position)
 	}
-	return tx.Queries.SaveCards(ctx, rows)
+	if err := tx.Queries.SaveCards(ctx, rows); err != nil || len(dirty) < bulkRows {
+		return err
+	}
+	return tx.Queries.AnalyzeCards(ctx)
 }
 
 // nextEtag counts versions. The empty etag of a new thing counts as zero.

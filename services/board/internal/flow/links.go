@@ -101,15 +101,8 @@ func (tx *Tx) saveLinks(ctx context.Context, dirty []*tracked) error {
 			return err
 		}
 	}
-	if len(added) > 0 {
-		rows := store.AddLinksParams{Tenant: tx.Tenant, Board: tx.Key}
-		rows.Waiters, rows.Blockers, rows.Children = linkColumns(added)
-		for _, link := range added {
-			rows.Met = append(rows.Met, rules.Releases(tx.Find(link.Blocker), link.Child))
-		}
-		if err := tx.Queries.AddLinks(ctx, rows); err != nil {
-			return err
-		}
+	if err := tx.addLinks(ctx, added); err != nil {
+		return err
 	}
 	for _, t := range dirty {
 		asBlocker, asChild := rules.Releases(t.card, false), rules.Releases(t.card, true)
@@ -123,6 +116,21 @@ func (tx *Tx) saveLinks(ctx context.Context, dirty []*tracked) error {
 		}
 	}
 	return nil
+}
+
+func (tx *Tx) addLinks(ctx context.Context, links []rules.Link) error {
+	if len(links) == 0 {
+		return nil
+	}
+	rows := store.AddLinksParams{Tenant: tx.Tenant, Board: tx.Key}
+	rows.Waiters, rows.Blockers, rows.Children = linkColumns(links)
+	for _, link := range links {
+		rows.Met = append(rows.Met, rules.Releases(tx.Find(link.Blocker), link.Child))
+	}
+	if err := tx.Queries.AddLinks(ctx, rows); err != nil || len(links) < bulkRows {
+		return err
+	}
+	return tx.Queries.AnalyzeLinks(ctx)
 }
 
 func linkColumns(links []rules.Link) (waiters, blockers []string, children []bool) {

@@ -9,6 +9,15 @@ import (
 	"context"
 )
 
+const analyzeCards = `-- name: AnalyzeCards :exec
+ANALYZE (SKIP_LOCKED) board.cards (tenant_id, board, key, step, unmet, rank, position)
+`
+
+func (q *Queries) AnalyzeCards(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, analyzeCards)
+	return err
+}
+
 const getCards = `-- name: GetCards :many
 SELECT data, unmet FROM board.cards WHERE tenant_id = $1 AND board = $2 AND key = ANY($3::text[])
 `
@@ -42,7 +51,7 @@ const getPlace = `-- name: GetPlace :one
 SELECT c.position, coalesce((
     SELECT max((
         SELECT max(o.position) FROM board.cards o
-        WHERE o.tenant_id = c.tenant_id AND o.board = c.board AND o.rank = ranks.n AND o.position < c.position
+        WHERE o.tenant_id = c.tenant_id AND o.board = c.board AND o.rank = ranks.n AND o.position > 0 AND o.position < c.position
     )) FROM generate_series(0, 3) AS ranks (n)
 ), 0)::bigint AS previous
 FROM board.cards c WHERE c.tenant_id = $1 AND c.board = $2 AND c.key = $3
@@ -97,7 +106,7 @@ func (q *Queries) ListActive(ctx context.Context, tenant string, board string) (
 const listCardKeys = `-- name: ListCardKeys :many
 SELECT key, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = $1 AND board = $2 AND (rank, position) > ($3::integer, $4::bigint)
-    AND ($5::text = '' OR column_key = $5) AND ($6::integer = 0 OR state = $6)
+    AND position > 0 AND ($5::text = '' OR column_key = $5) AND ($6::integer = 0 OR state = $6)
 ORDER BY rank, position LIMIT $7
 `
 
@@ -153,7 +162,7 @@ func (q *Queries) ListCardKeys(ctx context.Context, arg ListCardKeysParams) ([]L
 }
 
 const listCardsInColumn = `-- name: ListCardsInColumn :many
-SELECT key FROM board.cards WHERE tenant_id = $1 AND board = $2 AND column_key = $3
+SELECT key FROM board.cards WHERE tenant_id = $1 AND board = $2 AND column_key = $3 AND position > 0
 ORDER BY rank, position
 `
 

@@ -35,6 +35,15 @@ func (q *Queries) AddLinks(ctx context.Context, arg AddLinksParams) error {
 	return err
 }
 
+const analyzeLinks = `-- name: AnalyzeLinks :exec
+ANALYZE (SKIP_LOCKED) board.links
+`
+
+func (q *Queries) AnalyzeLinks(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, analyzeLinks)
+	return err
+}
+
 const listBlockers = `-- name: ListBlockers :many
 SELECT DISTINCT blocker FROM board.links WHERE tenant_id = $1 AND board = $2 AND waiter = $3 ORDER BY blocker
 `

@@ -69,7 +69,9 @@ CREATE TABLE board.cards (
     PRIMARY KEY (tenant_id, board, key),
     FOREIGN KEY (tenant_id, board) REFERENCES board.boards
 );
-CREATE INDEX cards_in_order ON board.cards (tenant_id, board, rank, position);
+-- Every position is above zero. The condition keeps a look-up by key from being planned on this index,
+-- which reads a whole board and looks as cheap while the statistics know nothing of that board.
+CREATE INDEX cards_in_order ON board.cards (tenant_id, board, rank, position) WHERE position > 0;
 CREATE INDEX cards_ready ON board.cards (tenant_id, board, rank, position) WHERE step = 'run' AND unmet = 0;
 CREATE INDEX cards_active ON board.cards (tenant_id, board, rank, position)
     WHERE step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0);

@@ -10,11 +10,14 @@ ON CONFLICT (tenant_id, board, key) DO UPDATE
 SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step,
     areas = excluded.areas, rank = excluded.rank;
 
+-- name: AnalyzeCards :exec
+ANALYZE (SKIP_LOCKED) board.cards (tenant_id, board, key, step, unmet, rank, position);
+
 -- name: ListCardKeys :many
 -- With each card's size, so that a page can be cut to a budget before any card is read.
 SELECT key, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = @tenant AND board = @board AND (rank, position) > (@after_rank::integer, @after_position::bigint)
-    AND (@column_key::text = '' OR column_key = @column_key) AND (@state::integer = 0 OR state = @state)
+    AND position > 0 AND (@column_key::text = '' OR column_key = @column_key) AND (@state::integer = 0 OR state = @state)
 ORDER BY rank, position LIMIT @size;
 
 -- name: ListReady :many
@@ -35,7 +38,7 @@ WHERE tenant_id = @tenant AND board = @board AND (step IN ('run', 'person') OR (
 ORDER BY step = 'run', unmet > 0, rank, position LIMIT @size;
 
 -- name: ListCardsInColumn :many
-SELECT key FROM board.cards WHERE tenant_id = @tenant AND board = @board AND column_key = @column_key
+SELECT key FROM board.cards WHERE tenant_id = @tenant AND board = @board AND column_key = @column_key AND position > 0
 ORDER BY rank, position;
 
 -- name: GetPlace :one
@@ -43,7 +46,7 @@ ORDER BY rank, position;
 SELECT c.position, coalesce((
     SELECT max((
         SELECT max(o.position) FROM board.cards o
-        WHERE o.tenant_id = c.tenant_id AND o.board = c.board AND o.rank = ranks.n AND o.position < c.position
+        WHERE o.tenant_id = c.tenant_id AND o.board = c.board AND o.rank = ranks.n AND o.position > 0 AND o.position < c.position
     )) FROM generate_series(0, 3) AS ranks (n)
 ), 0)::bigint AS previous
 FROM board.cards c WHERE c.tenant_id = @tenant AND c.board = @board AND c.key = @key;

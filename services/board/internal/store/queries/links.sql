@@ -2,6 +2,9 @@
 INSERT INTO board.links (tenant_id, board, waiter, blocker, child, met)
 SELECT @tenant, @board, unnest(@waiters::text[]), unnest(@blockers::text[]), unnest(@children::boolean[]), unnest(@met::boolean[]);
 
+-- name: AnalyzeLinks :exec
+ANALYZE (SKIP_LOCKED) board.links;
+
 -- name: RemoveLinks :exec
 DELETE FROM board.links WHERE tenant_id = @tenant AND board = @board AND (waiter, blocker, child) IN (
     SELECT unnest(@waiters::text[]), unnest(@blockers::text[]), unnest(@children::boolean[])
