@@ -48,7 +48,7 @@ func (h *Health) Fail(problem string) {
 // Watch probes until ctx ends.
 func (h *Health) Watch(ctx context.Context) {
 	for tick := time.Tick(probeInterval); ctx.Err() == nil; {
-		h.Probe(time.Now())
+		h.probe()
 		select {
 		case <-ctx.Done():
 		case <-tick:
@@ -56,15 +56,15 @@ func (h *Health) Watch(ctx context.Context) {
 	}
 }
 
-// Probe looks at the disk, and clears a problem that has passed.
-func (h *Health) Probe(now time.Time) {
+// probe looks at the disk, and clears a problem that has passed.
+func (h *Health) probe() {
 	if err := h.probeDisk(); err != nil {
 		h.Fail(fmt.Sprintf("%v: make room for %s, and work goes on by itself", err, h.Dir))
 		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.problem != "" && now.Sub(h.since) >= probeInterval {
+	if h.problem != "" && time.Since(h.since) >= probeInterval {
 		h.problem = ""
 		h.Changed()
 	}
