@@ -5,36 +5,54 @@ import (
 	"bytes"
 	"encoding/gob"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 )
 
-// Write replaces the file at path with data.
+// Write replaces the file at path with data, and returns once that is on disk.
 func Write(path string, data []byte) error {
-	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		return err
 	}
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := Sync(path + ".new"); err != nil {
 		return err
 	}
-	return os.Rename(draft.Name(), path)
+	return os.Rename(path+".new", path)
 }
 
-// Save replaces the file at path with value. Unlike JSON, gob keeps file names that are not UTF-8.
+// Save replaces the file at path with value. That outlasts the process at once, and a power cut only after
+// Sync, which is slow and so is left for the caller to overlap with other work.
+// Unlike JSON, gob keeps file names that are not UTF-8.
 func Save(path string, value any) error {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(value); err != nil {
 		return err
 	}
-	return Write(path, data.Bytes())
+	if err := os.WriteFile(path+".new", data.Bytes(), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
 }
 
-// Load reads what Save wrote.
+// Sync returns once the file at path is on disk.
+func Sync(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
+// Load reads what Save wrote. A file that a power cut left short does not exist.
 func Load(path string, value any) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(value)
+	err = gob.NewDecoder(bytes.NewReader(data)).Decode(value)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fs.ErrNotExist
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,11 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/durable"
 )
 
 // draftIndex is the copy of the user's index that is worked on, beside it so that it can be renamed into place.
@@ -36,16 +40,19 @@ func (t *Target) moveCheckout(ctx context.Context, w worktree, permit *v1.Permit
 		return err
 	}
 	git := w.git(t.host)
+	var syncing errgroup.Group
+	syncing.Go(func() error { return durable.Sync(t.journalFile()) })
 	err = transact(ctx, git, fmt.Sprintf("update %s %s %s", t.ref(), entry.New, entry.Old), reason, func() error {
 		if !w.isOn(ctx, t.host, t.ref()) {
 			return obstructed([]string{w.file("HEAD")}, "%s was switched to another branch during the landing", w.Root)
 		}
-		if err := t.draft(ctx, w, changes, resumed); err != nil {
+		if err := errors.Join(t.draft(ctx, w, changes, resumed), syncing.Wait()); err != nil {
 			return err
 		}
 		return w.switchFiles(ctx, git, entry)
 	})
-	if t.unlockIndex(w); err == nil {
+	t.unlockIndex(w)
+	if err = cmp.Or(err, syncing.Wait()); err == nil {
 		t.eraseJournal()
 	}
 	return err

@@ -31,7 +31,10 @@ func (r *run) runAgent(ctx context.Context) (*fleetv1.CommandResult, error) {
 	if err := r.saveRecord(job.Receipt); err != nil {
 		return nil, err
 	}
-	return r.shell.Launch(ctx, "agent", job, r.started)
+	return r.shell.Launch(ctx, "agent", job, func() {
+		r.started()
+		r.sync(ctx, recordFile)
+	})
 }
 
 // readDeclaration returns nothing unless the agent wrote a regular file.

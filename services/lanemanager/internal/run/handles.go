@@ -51,6 +51,7 @@ func (r *run) remake(ctx context.Context) (err error) {
 	if err := r.saveObservation(); err != nil || r.lane == nil {
 		return err
 	}
+	r.sync(ctx, observationFile)
 	if err := r.lane.Reset(ctx, r.checked(), r.workspace.Cache()); err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ const (
 	observationFile = "observation"
 )
 
-// Record is what a later lane-manager needs to go on with a run. It is on disk before the agent starts.
+// Record is what a later lane-manager needs to go on with a run. It is saved before the agent starts.
 // Whatever comes before that can simply be done again.
 type Record struct {
 	// Order is the assignment without its token, and Seen the observation so far.
@@ -58,7 +58,14 @@ func (r *run) saveObservation() error {
 	if err != nil {
 		return err
 	}
-	return durable.Write(r.File(observationFile), data)
+	return durable.Save(r.File(observationFile), data)
+}
+
+// sync makes what was saved outlast a power cut too. The run goes on without that.
+func (r *run) sync(ctx context.Context, name string) {
+	if err := durable.Sync(r.File(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.Logger().WarnContext(ctx, "sync a run's state", "error", err)
+	}
 }
 
 // LoadRecord returns the run in an assignment's directory, or nil if no agent ever started there.
@@ -88,7 +95,8 @@ func Resume(ctx context.Context, a *assignment.Assignment, record *Record) {
 }
 
 func (r *run) resume(ctx context.Context) error {
-	seen, err := os.ReadFile(r.File(observationFile))
+	var seen []byte
+	err := durable.Load(r.File(observationFile), &seen)
 	captured := err == nil
 	if !captured {
 		seen = r.record.Seen

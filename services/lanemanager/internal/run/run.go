@@ -4,6 +4,7 @@ package run
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -23,7 +24,7 @@ type run struct {
 	// workspace and lane are nil on a board with no repository.
 	workspace *workspace.Workspace
 	lane      *lane.Lane
-	// launched says that the record is on disk, and that the lane may hold an agent's work.
+	// launched says that the record is saved, and that the lane may hold an agent's work.
 	launched bool
 }
 
@@ -88,6 +89,9 @@ func (r *run) conclude(ctx context.Context, work func(context.Context) error) {
 			r.Logger().WarnContext(ctx, "save an observation", "error", err)
 		}
 	}
+	var syncing sync.WaitGroup
+	defer syncing.Wait()
+	syncing.Go(func() { r.sync(ctx, observationFile) })
 	if assignment.Report(ctx, r.Assignment, r.Host.Recorder.RecordRun, &fleetv1.RecordRunRequest{Observation: r.seen}) != nil {
 		return
 	}
