@@ -22,18 +22,29 @@ import (
 // MaxMessageSize is the largest message that a server or a client accepts, in bytes.
 const MaxMessageSize = 128 << 20
 
-// Client has every method of the public API.
-type Client struct {
+// Services has every method of the public API.
+type Services struct {
+	v1.ActivityServiceClient
 	v1.AgentServiceClient
 	v1.BoardServiceClient
 	v1.CardServiceClient
+	v1.CatalogServiceClient
+	v1.ClaimServiceClient
+	v1.CommentServiceClient
+	v1.EndingServiceClient
 	v1.EventServiceClient
 	v1.EvidenceServiceClient
 	v1.IdentityServiceClient
+	v1.InboxServiceClient
 	v1.PlanServiceClient
+	v1.ProgressServiceClient
 	v1.RunServiceClient
 	v1.TickServiceClient
+}
 
+// Client is the public API on a connection of its own.
+type Client struct {
+	Services
 	// Conn is the connection, which sends the token with every call.
 	Conn *grpc.ClientConn
 }
@@ -50,18 +61,29 @@ func Dial(server, token string, options ...grpc.DialOption) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
-	return &Client{
+	return &Client{Services: On(conn), Conn: conn}, nil
+}
+
+// On returns the public API on any connection.
+func On(conn grpc.ClientConnInterface) Services {
+	return Services{
+		ActivityServiceClient: v1.NewActivityServiceClient(conn),
 		AgentServiceClient:    v1.NewAgentServiceClient(conn),
 		BoardServiceClient:    v1.NewBoardServiceClient(conn),
 		CardServiceClient:     v1.NewCardServiceClient(conn),
+		CatalogServiceClient:  v1.NewCatalogServiceClient(conn),
+		ClaimServiceClient:    v1.NewClaimServiceClient(conn),
+		CommentServiceClient:  v1.NewCommentServiceClient(conn),
+		EndingServiceClient:   v1.NewEndingServiceClient(conn),
 		EventServiceClient:    v1.NewEventServiceClient(conn),
 		EvidenceServiceClient: v1.NewEvidenceServiceClient(conn),
 		IdentityServiceClient: v1.NewIdentityServiceClient(conn),
+		InboxServiceClient:    v1.NewInboxServiceClient(conn),
 		PlanServiceClient:     v1.NewPlanServiceClient(conn),
+		ProgressServiceClient: v1.NewProgressServiceClient(conn),
 		RunServiceClient:      v1.NewRunServiceClient(conn),
 		TickServiceClient:     v1.NewTickServiceClient(conn),
-		Conn:                  conn,
-	}, nil
+	}
 }
 
 // Close ends the connection.

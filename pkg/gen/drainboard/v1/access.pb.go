@@ -38,6 +38,10 @@ const (
 	Role_ROLE_OWNER Role = 4
 	// A lane-manager: takes assignments and reports what it observed, and nothing else.
 	Role_ROLE_LANE_HOST Role = 5
+	// An outside agent: claims cards and reports on its own runs.
+	Role_ROLE_AGENT Role = 6
+	// A planning agent: reads boards, and writes, links and admits cards. It never waives or decides.
+	Role_ROLE_PLANNER Role = 7
 )
 
 // Enum value maps for Role.
@@ -49,6 +53,8 @@ var (
 		3: "ROLE_ADMIN",
 		4: "ROLE_OWNER",
 		5: "ROLE_LANE_HOST",
+		6: "ROLE_AGENT",
+		7: "ROLE_PLANNER",
 	}
 	Role_value = map[string]int32{
 		"ROLE_UNSPECIFIED": 0,
@@ -57,6 +63,8 @@ var (
 		"ROLE_ADMIN":       3,
 		"ROLE_OWNER":       4,
 		"ROLE_LANE_HOST":   5,
+		"ROLE_AGENT":       6,
+		"ROLE_PLANNER":     7,
 	}
 )
 
@@ -97,7 +105,11 @@ type Access struct {
 	// Whether the caller must also be the operator: an owner of the first tenant.
 	Operator bool `protobuf:"varint,3,opt,name=operator,proto3" json:"operator,omitempty"`
 	// The services that may call it.
-	Services      []string `protobuf:"bytes,4,rep,name=services,proto3" json:"services,omitempty"`
+	Services []string `protobuf:"bytes,4,rep,name=services,proto3" json:"services,omitempty"`
+	// Whether a token that names an outside agent may call it.
+	Worker bool `protobuf:"varint,5,opt,name=worker,proto3" json:"worker,omitempty"`
+	// Whether a planner's token may call it.
+	Planner       bool `protobuf:"varint,6,opt,name=planner,proto3" json:"planner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -160,6 +172,20 @@ func (x *Access) GetServices() []string {
 	return nil
 }
 
+func (x *Access) GetWorker() bool {
+	if x != nil {
+		return x.Worker
+	}
+	return false
+}
+
+func (x *Access) GetPlanner() bool {
+	if x != nil {
+		return x.Planner
+	}
+	return false
+}
+
 var file_drainboard_v1_access_proto_extTypes = []protoimpl.ExtensionInfo{
 	{
 		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
@@ -183,12 +209,14 @@ var File_drainboard_v1_access_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_access_proto_rawDesc = "" +
 	"\n" +
-	"\x1adrainboard/v1/access.proto\x12\rdrainboard.v1\x1a google/protobuf/descriptor.proto\"{\n" +
+	"\x1adrainboard/v1/access.proto\x12\rdrainboard.v1\x1a google/protobuf/descriptor.proto\"\xad\x01\n" +
 	"\x06Access\x12'\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x13.drainboard.v1.RoleR\x04role\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\bR\x03run\x12\x1a\n" +
 	"\boperator\x18\x03 \x01(\bR\boperator\x12\x1a\n" +
-	"\bservices\x18\x04 \x03(\tR\bservices*r\n" +
+	"\bservices\x18\x04 \x03(\tR\bservices\x12\x16\n" +
+	"\x06worker\x18\x05 \x01(\bR\x06worker\x12\x18\n" +
+	"\aplanner\x18\x06 \x01(\bR\aplanner*\x94\x01\n" +
 	"\x04Role\x12\x14\n" +
 	"\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vROLE_VIEWER\x10\x01\x12\x0f\n" +
@@ -197,7 +225,10 @@ const file_drainboard_v1_access_proto_rawDesc = "" +
 	"ROLE_ADMIN\x10\x03\x12\x0e\n" +
 	"\n" +
 	"ROLE_OWNER\x10\x04\x12\x12\n" +
-	"\x0eROLE_LANE_HOST\x10\x05:O\n" +
+	"\x0eROLE_LANE_HOST\x10\x05\x12\x0e\n" +
+	"\n" +
+	"ROLE_AGENT\x10\x06\x12\x10\n" +
+	"\fROLE_PLANNER\x10\a:O\n" +
 	"\x06access\x12\x1e.google.protobuf.MethodOptions\x18\x80\x90\x03 \x01(\v2\x15.drainboard.v1.AccessR\x06accessB\xba\x01\n" +
 	"\x11com.drainboard.v1B\vAccessProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 

@@ -31,6 +31,8 @@ const (
 	AgentKind_AGENT_KIND_UNSPECIFIED AgentKind = 0
 	// A shell command.
 	AgentKind_AGENT_KIND_COMMAND AgentKind = 1
+	// It runs elsewhere, and pulls work with a token of its own.
+	AgentKind_AGENT_KIND_EXTERNAL AgentKind = 2
 )
 
 // Enum value maps for AgentKind.
@@ -38,10 +40,12 @@ var (
 	AgentKind_name = map[int32]string{
 		0: "AGENT_KIND_UNSPECIFIED",
 		1: "AGENT_KIND_COMMAND",
+		2: "AGENT_KIND_EXTERNAL",
 	}
 	AgentKind_value = map[string]int32{
 		"AGENT_KIND_UNSPECIFIED": 0,
 		"AGENT_KIND_COMMAND":     1,
+		"AGENT_KIND_EXTERNAL":    2,
 	}
 )
 
@@ -79,14 +83,17 @@ type Agent struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// How it is started. The default is AGENT_KIND_COMMAND.
 	Kind AgentKind `protobuf:"varint,2,opt,name=kind,proto3,enum=drainboard.v1.AgentKind" json:"kind,omitempty"`
-	// The shell command, run in the lane with the prompt on stdin.
+	// The shell command, run in the lane with the prompt on stdin. An outside agent has none.
 	Command string `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
 	// What it can do. A column's `requires` is matched against these exactly.
 	Capabilities []string `protobuf:"bytes,4,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
-	// The most runs that it has at once, across boards. Zero means as many as there are lanes.
+	// The most runs that it has at once, across boards. Zero means as many as there are lanes, or for an
+	// outside agent as many as it claims.
 	Concurrency int32 `protobuf:"varint,5,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
 	// Variables of the lane host that are passed on to this agent alone.
-	Env           []string `protobuf:"bytes,6,rep,name=env,proto3" json:"env,omitempty"`
+	Env []string `protobuf:"bytes,6,rep,name=env,proto3" json:"env,omitempty"`
+	// For an outside agent: the identity that it has at an OpenID Connect provider. No two agents share one.
+	Principal     *Principal `protobuf:"bytes,7,opt,name=principal,proto3" json:"principal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -159,6 +166,13 @@ func (x *Agent) GetConcurrency() int32 {
 func (x *Agent) GetEnv() []string {
 	if x != nil {
 		return x.Env
+	}
+	return nil
+}
+
+func (x *Agent) GetPrincipal() *Principal {
+	if x != nil {
+		return x.Principal
 	}
 	return nil
 }
@@ -246,29 +260,188 @@ func (x *ListAgentsResponse) GetAgents() []*Agent {
 	return nil
 }
 
+// An identity at an OpenID Connect provider.
+type Principal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The provider's issuer URL.
+	Issuer string `protobuf:"bytes,1,opt,name=issuer,proto3" json:"issuer,omitempty"`
+	// The subject that it vouches for.
+	Subject       string `protobuf:"bytes,2,opt,name=subject,proto3" json:"subject,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Principal) Reset() {
+	*x = Principal{}
+	mi := &file_drainboard_v1_agent_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Principal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Principal) ProtoMessage() {}
+
+func (x *Principal) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_agent_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Principal.ProtoReflect.Descriptor instead.
+func (*Principal) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_agent_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Principal) GetIssuer() string {
+	if x != nil {
+		return x.Issuer
+	}
+	return ""
+}
+
+func (x *Principal) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+// The request of SaveAgent.
+type SaveAgentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The agent.
+	Agent         *Agent `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SaveAgentRequest) Reset() {
+	*x = SaveAgentRequest{}
+	mi := &file_drainboard_v1_agent_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SaveAgentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SaveAgentRequest) ProtoMessage() {}
+
+func (x *SaveAgentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_agent_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SaveAgentRequest.ProtoReflect.Descriptor instead.
+func (*SaveAgentRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_agent_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *SaveAgentRequest) GetAgent() *Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return nil
+}
+
+// The request of DeleteAgent.
+type DeleteAgentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of the agent.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAgentRequest) Reset() {
+	*x = DeleteAgentRequest{}
+	mi := &file_drainboard_v1_agent_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAgentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAgentRequest) ProtoMessage() {}
+
+func (x *DeleteAgentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_agent_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAgentRequest.ProtoReflect.Descriptor instead.
+func (*DeleteAgentRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_agent_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *DeleteAgentRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 var File_drainboard_v1_agent_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x19drainboard/v1/agent.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\"\x8a\x02\n" +
+	"\x19drainboard/v1/agent.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\"\xbf\x02\n" +
 	"\x05Agent\x12\x1d\n" +
 	"\x04name\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04name\x126\n" +
-	"\x04kind\x18\x02 \x01(\x0e2\x18.drainboard.v1.AgentKindB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04kind\x12&\n" +
-	"\acommand\x18\x03 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04\xa0\x80\x19\x01R\acommand\x122\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x18.drainboard.v1.AgentKindB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04kind\x12#\n" +
+	"\acommand\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xa0\x80\x19\x01R\acommand\x122\n" +
 	"\fcapabilities\x18\x04 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x88\x80\x19\x01R\fcapabilities\x12,\n" +
 	"\vconcurrency\x18\x05 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\x80\b(\x00R\vconcurrency\x12 \n" +
-	"\x03env\x18\x06 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x90\x80\x19\x01R\x03env\"\x13\n" +
+	"\x03env\x18\x06 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x90\x80\x19\x01R\x03env\x126\n" +
+	"\tprincipal\x18\a \x01(\v2\x18.drainboard.v1.PrincipalR\tprincipal\"\x13\n" +
 	"\x11ListAgentsRequest\"B\n" +
 	"\x12ListAgentsResponse\x12,\n" +
-	"\x06agents\x18\x01 \x03(\v2\x14.drainboard.v1.AgentR\x06agents*?\n" +
+	"\x06agents\x18\x01 \x03(\v2\x14.drainboard.v1.AgentR\x06agents\"V\n" +
+	"\tPrincipal\x12#\n" +
+	"\x06issuer\x18\x01 \x01(\tB\v\xbaH\br\x06\x18\x80\x04\x88\x01\x01R\x06issuer\x12$\n" +
+	"\asubject\x18\x02 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\xff\x01R\asubject\"F\n" +
+	"\x10SaveAgentRequest\x122\n" +
+	"\x05agent\x18\x01 \x01(\v2\x14.drainboard.v1.AgentB\x06\xbaH\x03\xc8\x01\x01R\x05agent\"3\n" +
+	"\x12DeleteAgentRequest\x12\x1d\n" +
+	"\x04name\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04name*X\n" +
 	"\tAgentKind\x12\x1a\n" +
 	"\x16AGENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
-	"\x12AGENT_KIND_COMMAND\x10\x012{\n" +
-	"\fAgentService\x12k\n" +
+	"\x12AGENT_KIND_COMMAND\x10\x01\x12\x17\n" +
+	"\x13AGENT_KIND_EXTERNAL\x10\x022\xd8\x02\n" +
+	"\fAgentService\x12m\n" +
 	"\n" +
-	"ListAgents\x12 .drainboard.v1.ListAgentsRequest\x1a!.drainboard.v1.ListAgentsResponse\"\x18\x82\x80\x19\x02\b\x01\x82\xd3\xe4\x93\x02\f\x12\n" +
-	"/v1/agentsB\xb9\x01\n" +
+	"ListAgents\x12 .drainboard.v1.ListAgentsRequest\x1a!.drainboard.v1.ListAgentsResponse\"\x1a\x82\x80\x19\x04\b\x010\x01\x82\xd3\xe4\x93\x02\f\x12\n" +
+	"/v1/agents\x12p\n" +
+	"\tSaveAgent\x12\x1f.drainboard.v1.SaveAgentRequest\x1a\x14.drainboard.v1.Agent\",\x82\x80\x19\x02\b\x03\x82\xd3\xe4\x93\x02 :\x05agent\x1a\x17/v1/agents/{agent.name}\x12g\n" +
+	"\vDeleteAgent\x12!.drainboard.v1.DeleteAgentRequest\x1a\x14.drainboard.v1.Agent\"\x1f\x82\x80\x19\x02\b\x03\x82\xd3\xe4\x93\x02\x13*\x11/v1/agents/{name}B\xb9\x01\n" +
 	"\x11com.drainboard.v1B\n" +
 	"AgentProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
@@ -285,23 +458,32 @@ func file_drainboard_v1_agent_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_drainboard_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_drainboard_v1_agent_proto_goTypes = []any{
 	(AgentKind)(0),             // 0: drainboard.v1.AgentKind
 	(*Agent)(nil),              // 1: drainboard.v1.Agent
 	(*ListAgentsRequest)(nil),  // 2: drainboard.v1.ListAgentsRequest
 	(*ListAgentsResponse)(nil), // 3: drainboard.v1.ListAgentsResponse
+	(*Principal)(nil),          // 4: drainboard.v1.Principal
+	(*SaveAgentRequest)(nil),   // 5: drainboard.v1.SaveAgentRequest
+	(*DeleteAgentRequest)(nil), // 6: drainboard.v1.DeleteAgentRequest
 }
 var file_drainboard_v1_agent_proto_depIdxs = []int32{
 	0, // 0: drainboard.v1.Agent.kind:type_name -> drainboard.v1.AgentKind
-	1, // 1: drainboard.v1.ListAgentsResponse.agents:type_name -> drainboard.v1.Agent
-	2, // 2: drainboard.v1.AgentService.ListAgents:input_type -> drainboard.v1.ListAgentsRequest
-	3, // 3: drainboard.v1.AgentService.ListAgents:output_type -> drainboard.v1.ListAgentsResponse
-	3, // [3:4] is the sub-list for method output_type
-	2, // [2:3] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 1: drainboard.v1.Agent.principal:type_name -> drainboard.v1.Principal
+	1, // 2: drainboard.v1.ListAgentsResponse.agents:type_name -> drainboard.v1.Agent
+	1, // 3: drainboard.v1.SaveAgentRequest.agent:type_name -> drainboard.v1.Agent
+	2, // 4: drainboard.v1.AgentService.ListAgents:input_type -> drainboard.v1.ListAgentsRequest
+	5, // 5: drainboard.v1.AgentService.SaveAgent:input_type -> drainboard.v1.SaveAgentRequest
+	6, // 6: drainboard.v1.AgentService.DeleteAgent:input_type -> drainboard.v1.DeleteAgentRequest
+	3, // 7: drainboard.v1.AgentService.ListAgents:output_type -> drainboard.v1.ListAgentsResponse
+	1, // 8: drainboard.v1.AgentService.SaveAgent:output_type -> drainboard.v1.Agent
+	1, // 9: drainboard.v1.AgentService.DeleteAgent:output_type -> drainboard.v1.Agent
+	7, // [7:10] is the sub-list for method output_type
+	4, // [4:7] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_agent_proto_init() }
@@ -317,7 +499,7 @@ func file_drainboard_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_agent_proto_rawDesc), len(file_drainboard_v1_agent_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   3,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -89,7 +89,7 @@ type Board struct {
 	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	// A name for people.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// The most runs at once. The default is 2.
+	// The most cards that lane hosts run or land at once. Runs of outside agents take no lane. The default is 2.
 	Lanes int32 `protobuf:"varint,3,opt,name=lanes,proto3" json:"lanes,omitempty"`
 	// How long a run may go without a heartbeat before it is reclaimed. The default is 15 minutes.
 	Lease *durationpb.Duration `protobuf:"bytes,4,opt,name=lease,proto3" json:"lease,omitempty"`
@@ -97,7 +97,7 @@ type Board struct {
 	MaxRuntime *durationpb.Duration `protobuf:"bytes,5,opt,name=max_runtime,json=maxRuntime,proto3" json:"max_runtime,omitempty"`
 	// How many failed runs in a row park a card. The default is 2.
 	MaxFailures *int32 `protobuf:"varint,6,opt,name=max_failures,json=maxFailures,proto3,oneof" json:"max_failures,omitempty"`
-	// How many times a conflict or a red check returns a card to its agent before it parks. The default is 2.
+	// How many times a conflict, a red check or a reviewing agent returns a card to its agent before it parks. The default is 2.
 	MaxReturns *int32 `protobuf:"varint,7,opt,name=max_returns,json=maxReturns,proto3,oneof" json:"max_returns,omitempty"`
 	// The key of the column that is the entrance to agent work. Without it nothing drains.
 	// With the default columns it is `todo`.
@@ -113,7 +113,11 @@ type Board struct {
 	// Changes with the board's settings. An update that sends a stale one is refused.
 	Etag string `protobuf:"bytes,21,opt,name=etag,proto3" json:"etag,omitempty"`
 	// When the board was made.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,22,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,22,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// The name of a template that gives the columns, if `columns` is empty. The default is `kanban`.
+	Template string `protobuf:"bytes,12,opt,name=template,proto3" json:"template,omitempty"`
+	// How many times in a row agents may release a card before it parks. The default is 3.
+	MaxReleases   *int32 `protobuf:"varint,13,opt,name=max_releases,json=maxReleases,proto3,oneof" json:"max_releases,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -246,6 +250,20 @@ func (x *Board) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Board) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
+func (x *Board) GetMaxReleases() int32 {
+	if x != nil && x.MaxReleases != nil {
+		return *x.MaxReleases
+	}
+	return 0
+}
+
 // A workflow state. Agents work the drainable column and those with `requires` or `agent`; people work the rest.
 type Column struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -263,6 +281,20 @@ type Column struct {
 	AdvanceTo string `protobuf:"bytes,6,opt,name=advance_to,json=advanceTo,proto3" json:"advance_to,omitempty"`
 	// The key of a column under which views show this column's running cards. The cards do not move.
 	ShowRunningIn string `protobuf:"bytes,7,opt,name=show_running_in,json=showRunningIn,proto3" json:"show_running_in,omitempty"`
+	// The keys of the columns to which a person may move a card from here. Empty means any.
+	MovesTo []string `protobuf:"bytes,8,rep,name=moves_to,json=movesTo,proto3" json:"moves_to,omitempty"`
+	// The most open cards that it holds. Zero means no limit. A returned or reopened card always gets back in.
+	WipLimit int32 `protobuf:"varint,9,opt,name=wip_limit,json=wipLimit,proto3" json:"wip_limit,omitempty"`
+	// What a run here must declare before its card goes on.
+	Completion *Completion `protobuf:"bytes,10,opt,name=completion,proto3" json:"completion,omitempty"`
+	// The gates on the edge by which a card leaves for a later column, in order. They hold for a drag too.
+	Gates []*Gate `protobuf:"bytes,11,rep,name=gates,proto3" json:"gates,omitempty"`
+	// Whether a card that arrives here is held for a person, at a gate named `approval`. In the last column
+	// the card lands only once it is approved.
+	Approval bool `protobuf:"varint,12,opt,name=approval,proto3" json:"approval,omitempty"`
+	// Whether runs here only read, as a planner or a reviewer does. What they write is kept under their refs and
+	// never lands. The criteria's handles are run only if the card has work that has passed them.
+	ReadOnly      bool `protobuf:"varint,13,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -344,6 +376,48 @@ func (x *Column) GetShowRunningIn() string {
 		return x.ShowRunningIn
 	}
 	return ""
+}
+
+func (x *Column) GetMovesTo() []string {
+	if x != nil {
+		return x.MovesTo
+	}
+	return nil
+}
+
+func (x *Column) GetWipLimit() int32 {
+	if x != nil {
+		return x.WipLimit
+	}
+	return 0
+}
+
+func (x *Column) GetCompletion() *Completion {
+	if x != nil {
+		return x.Completion
+	}
+	return nil
+}
+
+func (x *Column) GetGates() []*Gate {
+	if x != nil {
+		return x.Gates
+	}
+	return nil
+}
+
+func (x *Column) GetApproval() bool {
+	if x != nil {
+		return x.Approval
+	}
+	return false
+}
+
+func (x *Column) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
 }
 
 // The capabilities that an agent must hold.
@@ -556,11 +630,192 @@ func (x *Streak) GetCards() []string {
 	return nil
 }
 
+// A condition on an edge.
+type Gate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What decides it.
+	//
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Gate_Human
+	Kind          isGate_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Gate) Reset() {
+	*x = Gate{}
+	mi := &file_drainboard_v1_board_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Gate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Gate) ProtoMessage() {}
+
+func (x *Gate) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_board_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Gate.ProtoReflect.Descriptor instead.
+func (*Gate) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Gate) GetKind() isGate_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Gate) GetHuman() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Gate_Human); ok {
+			return x.Human
+		}
+	}
+	return ""
+}
+
+type isGate_Kind interface {
+	isGate_Kind()
+}
+
+type Gate_Human struct {
+	// A person. The value is the name of the gate.
+	Human string `protobuf:"bytes,1,opt,name=human,proto3,oneof"`
+}
+
+func (*Gate_Human) isGate_Kind() {}
+
+// What a run must declare. An unmet requirement parks its card at once, with all that is missing.
+type Completion struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Keys that must be in the run's handoff, with a value that is not null, blank text, or an empty list or object.
+	// The declaration's own summary counts as the key `summary`.
+	Handoff []string `protobuf:"bytes,1,rep,name=handoff,proto3" json:"handoff,omitempty"`
+	// The shape of a reference that the run itself must have added.
+	Reference     *ReferenceShape `protobuf:"bytes,2,opt,name=reference,proto3" json:"reference,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Completion) Reset() {
+	*x = Completion{}
+	mi := &file_drainboard_v1_board_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Completion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Completion) ProtoMessage() {}
+
+func (x *Completion) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_board_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Completion.ProtoReflect.Descriptor instead.
+func (*Completion) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Completion) GetHandoff() []string {
+	if x != nil {
+		return x.Handoff
+	}
+	return nil
+}
+
+func (x *Completion) GetReference() *ReferenceShape {
+	if x != nil {
+		return x.Reference
+	}
+	return nil
+}
+
+// Which references count. An empty field matches any.
+type ReferenceShape struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The kind, such as `pull_request`.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// A regular expression, in RE2 syntax, that the URL must match.
+	Url           string `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReferenceShape) Reset() {
+	*x = ReferenceShape{}
+	mi := &file_drainboard_v1_board_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReferenceShape) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReferenceShape) ProtoMessage() {}
+
+func (x *ReferenceShape) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_board_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReferenceShape.ProtoReflect.Descriptor instead.
+func (*ReferenceShape) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReferenceShape) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ReferenceShape) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 var File_drainboard_v1_board_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\n" +
-	"\x19drainboard/v1/board.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x05\n" +
+	"\x19drainboard/v1/board.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9d\x06\n" +
 	"\x05Board\x12\x1f\n" +
 	"\x03key\x18\x01 \x01(\tB\r\xe2A\x01\x05\xbaH\x06r\x04\x88\x80\x19\x01R\x03key\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x12 \n" +
@@ -582,9 +837,12 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\x06runner\x18\x14 \x01(\v2\x15.drainboard.v1.RunnerB\x04\xe2A\x01\x03R\x06runner\x12\x18\n" +
 	"\x04etag\x18\x15 \x01(\tB\x04\xe2A\x01\x03R\x04etag\x12A\n" +
 	"\vcreate_time\x18\x16 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"createTimeB\x0f\n" +
+	"createTime\x12\x1a\n" +
+	"\btemplate\x18\f \x01(\tR\btemplate\x121\n" +
+	"\fmax_releases\x18\r \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x01H\x02R\vmaxReleases\x88\x01\x01B\x0f\n" +
 	"\r_max_failuresB\x0e\n" +
-	"\f_max_returns\"\x87\x02\n" +
+	"\f_max_returnsB\x0f\n" +
+	"\r_max_releases\"\xf1\x03\n" +
 	"\x06Column\x12\x1b\n" +
 	"\x03key\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x03key\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x126\n" +
@@ -593,7 +851,16 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\finstructions\x18\x05 \x01(\tB\t\xbaH\x06r\x04(\x80\x80\x10R\finstructions\x12\x1d\n" +
 	"\n" +
 	"advance_to\x18\x06 \x01(\tR\tadvanceTo\x12&\n" +
-	"\x0fshow_running_in\x18\a \x01(\tR\rshowRunningIn\"Q\n" +
+	"\x0fshow_running_in\x18\a \x01(\tR\rshowRunningIn\x12\x19\n" +
+	"\bmoves_to\x18\b \x03(\tR\amovesTo\x12$\n" +
+	"\twip_limit\x18\t \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bwipLimit\x129\n" +
+	"\n" +
+	"completion\x18\n" +
+	" \x01(\v2\x19.drainboard.v1.CompletionR\n" +
+	"completion\x123\n" +
+	"\x05gates\x18\v \x03(\v2\x13.drainboard.v1.GateB\b\xbaH\x05\x92\x01\x02\x10\x14R\x05gates\x12\x1a\n" +
+	"\bapproval\x18\f \x01(\bR\bapproval\x12\x1b\n" +
+	"\tread_only\x18\r \x01(\bR\breadOnly\"Q\n" +
 	"\vRequirement\x12 \n" +
 	"\x03all\x18\x01 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x88\x80\x19\x01R\x03all\x12 \n" +
 	"\x03any\x18\x02 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x88\x80\x19\x01R\x03any\"\xe4\x02\n" +
@@ -610,7 +877,17 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"<\n" +
 	"\x06Streak\x12\x1c\n" +
 	"\tsignature\x18\x01 \x01(\tR\tsignature\x12\x14\n" +
-	"\x05cards\x18\x02 \x03(\tR\x05cards*t\n" +
+	"\x05cards\x18\x02 \x03(\tR\x05cards\"8\n" +
+	"\x04Gate\x12!\n" +
+	"\x05human\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01H\x00R\x05humanB\r\n" +
+	"\x04kind\x12\x05\xbaH\x02\b\x01\"q\n" +
+	"\n" +
+	"Completion\x12&\n" +
+	"\ahandoff\x18\x01 \x03(\tB\f\xbaH\t\x92\x01\x06\"\x04r\x02\x10\x01R\ahandoff\x12;\n" +
+	"\treference\x18\x02 \x01(\v2\x1d.drainboard.v1.ReferenceShapeR\treference\"@\n" +
+	"\x0eReferenceShape\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x1a\n" +
+	"\x03url\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x03url*t\n" +
 	"\n" +
 	"RunnerMode\x12\x1b\n" +
 	"\x17RUNNER_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
@@ -633,7 +910,7 @@ func file_drainboard_v1_board_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_board_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_board_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_drainboard_v1_board_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_drainboard_v1_board_proto_goTypes = []any{
 	(RunnerMode)(0),               // 0: drainboard.v1.RunnerMode
 	(*Board)(nil),                 // 1: drainboard.v1.Board
@@ -641,27 +918,33 @@ var file_drainboard_v1_board_proto_goTypes = []any{
 	(*Requirement)(nil),           // 3: drainboard.v1.Requirement
 	(*Runner)(nil),                // 4: drainboard.v1.Runner
 	(*Streak)(nil),                // 5: drainboard.v1.Streak
-	nil,                           // 6: drainboard.v1.Runner.PausedAgentsEntry
-	(*durationpb.Duration)(nil),   // 7: google.protobuf.Duration
-	(*Workspace)(nil),             // 8: drainboard.v1.Workspace
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*Gate)(nil),                  // 6: drainboard.v1.Gate
+	(*Completion)(nil),            // 7: drainboard.v1.Completion
+	(*ReferenceShape)(nil),        // 8: drainboard.v1.ReferenceShape
+	nil,                           // 9: drainboard.v1.Runner.PausedAgentsEntry
+	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
+	(*Workspace)(nil),             // 11: drainboard.v1.Workspace
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
 }
 var file_drainboard_v1_board_proto_depIdxs = []int32{
-	7,  // 0: drainboard.v1.Board.lease:type_name -> google.protobuf.Duration
-	7,  // 1: drainboard.v1.Board.max_runtime:type_name -> google.protobuf.Duration
+	10, // 0: drainboard.v1.Board.lease:type_name -> google.protobuf.Duration
+	10, // 1: drainboard.v1.Board.max_runtime:type_name -> google.protobuf.Duration
 	2,  // 2: drainboard.v1.Board.columns:type_name -> drainboard.v1.Column
-	8,  // 3: drainboard.v1.Board.workspace:type_name -> drainboard.v1.Workspace
+	11, // 3: drainboard.v1.Board.workspace:type_name -> drainboard.v1.Workspace
 	4,  // 4: drainboard.v1.Board.runner:type_name -> drainboard.v1.Runner
-	9,  // 5: drainboard.v1.Board.create_time:type_name -> google.protobuf.Timestamp
+	12, // 5: drainboard.v1.Board.create_time:type_name -> google.protobuf.Timestamp
 	3,  // 6: drainboard.v1.Column.requires:type_name -> drainboard.v1.Requirement
-	0,  // 7: drainboard.v1.Runner.mode:type_name -> drainboard.v1.RunnerMode
-	6,  // 8: drainboard.v1.Runner.paused_agents:type_name -> drainboard.v1.Runner.PausedAgentsEntry
-	5,  // 9: drainboard.v1.Runner.streak:type_name -> drainboard.v1.Streak
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	7,  // 7: drainboard.v1.Column.completion:type_name -> drainboard.v1.Completion
+	6,  // 8: drainboard.v1.Column.gates:type_name -> drainboard.v1.Gate
+	0,  // 9: drainboard.v1.Runner.mode:type_name -> drainboard.v1.RunnerMode
+	9,  // 10: drainboard.v1.Runner.paused_agents:type_name -> drainboard.v1.Runner.PausedAgentsEntry
+	5,  // 11: drainboard.v1.Runner.streak:type_name -> drainboard.v1.Streak
+	8,  // 12: drainboard.v1.Completion.reference:type_name -> drainboard.v1.ReferenceShape
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_board_proto_init() }
@@ -672,13 +955,16 @@ func file_drainboard_v1_board_proto_init() {
 	file_drainboard_v1_rules_proto_init()
 	file_drainboard_v1_workspace_proto_init()
 	file_drainboard_v1_board_proto_msgTypes[0].OneofWrappers = []any{}
+	file_drainboard_v1_board_proto_msgTypes[5].OneofWrappers = []any{
+		(*Gate_Human)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_board_proto_rawDesc), len(file_drainboard_v1_board_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

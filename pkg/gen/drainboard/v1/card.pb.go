@@ -42,6 +42,10 @@ const (
 	CardState_CARD_STATE_FAILED CardState = 5
 	// A person canceled it.
 	CardState_CARD_STATE_CANCELED CardState = 6
+	// A person rejected it at a gate.
+	CardState_CARD_STATE_REJECTED CardState = 7
+	// It is parked until its agent is given a credential.
+	CardState_CARD_STATE_AUTH_REQUIRED CardState = 8
 )
 
 // Enum value maps for CardState.
@@ -54,6 +58,8 @@ var (
 		4: "CARD_STATE_COMPLETED",
 		5: "CARD_STATE_FAILED",
 		6: "CARD_STATE_CANCELED",
+		7: "CARD_STATE_REJECTED",
+		8: "CARD_STATE_AUTH_REQUIRED",
 	}
 	CardState_value = map[string]int32{
 		"CARD_STATE_UNSPECIFIED":    0,
@@ -63,6 +69,8 @@ var (
 		"CARD_STATE_COMPLETED":      4,
 		"CARD_STATE_FAILED":         5,
 		"CARD_STATE_CANCELED":       6,
+		"CARD_STATE_REJECTED":       7,
+		"CARD_STATE_AUTH_REQUIRED":  8,
 	}
 )
 
@@ -127,7 +135,7 @@ const (
 	WaitReason_WAIT_REASON_LANDING WaitReason = 13
 	// Parked: its runs failed too often, or a recheck failed.
 	WaitReason_WAIT_REASON_REPEATED_FAILURE WaitReason = 14
-	// Parked: landing returned it too often.
+	// Parked: it was returned to its agent too often.
 	WaitReason_WAIT_REASON_REPEATED_RETURN WaitReason = 15
 	// Parked: its run succeeded and changed nothing.
 	WaitReason_WAIT_REASON_NO_CHANGE WaitReason = 16
@@ -143,6 +151,24 @@ const (
 	WaitReason_WAIT_REASON_QUESTION WaitReason = 21
 	// Parked: its agent reviewed, and asked for changes.
 	WaitReason_WAIT_REASON_REVIEW WaitReason = 22
+	// Parked: it waits at a gate for a person's decision.
+	WaitReason_WAIT_REASON_APPROVAL WaitReason = 23
+	// It has passed, and the next column is full.
+	WaitReason_WAIT_REASON_COLUMN_FULL WaitReason = 24
+	// Parked: its run did not meet its column's completion requirement.
+	WaitReason_WAIT_REASON_INCOMPLETE WaitReason = 25
+	// Parked: its agent is blocked by something outside the card.
+	WaitReason_WAIT_REASON_AGENT_BLOCKED WaitReason = 26
+	// Parked: its agent lacks a credential.
+	WaitReason_WAIT_REASON_AUTH_REQUIRED WaitReason = 27
+	// Parked: agents released it too often.
+	WaitReason_WAIT_REASON_REPEATED_RELEASE WaitReason = 28
+	// Parked: a person has taken it over.
+	WaitReason_WAIT_REASON_TAKEN WaitReason = 29
+	// It is ready, and waits for an outside agent to claim it.
+	WaitReason_WAIT_REASON_UNCLAIMED WaitReason = 30
+	// Parked: its work has not been through its handles.
+	WaitReason_WAIT_REASON_UNCHECKED WaitReason = 31
 )
 
 // Enum value maps for WaitReason.
@@ -171,6 +197,15 @@ var (
 		20: "WAIT_REASON_BLOCKER_MISSING",
 		21: "WAIT_REASON_QUESTION",
 		22: "WAIT_REASON_REVIEW",
+		23: "WAIT_REASON_APPROVAL",
+		24: "WAIT_REASON_COLUMN_FULL",
+		25: "WAIT_REASON_INCOMPLETE",
+		26: "WAIT_REASON_AGENT_BLOCKED",
+		27: "WAIT_REASON_AUTH_REQUIRED",
+		28: "WAIT_REASON_REPEATED_RELEASE",
+		29: "WAIT_REASON_TAKEN",
+		30: "WAIT_REASON_UNCLAIMED",
+		31: "WAIT_REASON_UNCHECKED",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED":         0,
@@ -196,6 +231,15 @@ var (
 		"WAIT_REASON_BLOCKER_MISSING":     20,
 		"WAIT_REASON_QUESTION":            21,
 		"WAIT_REASON_REVIEW":              22,
+		"WAIT_REASON_APPROVAL":            23,
+		"WAIT_REASON_COLUMN_FULL":         24,
+		"WAIT_REASON_INCOMPLETE":          25,
+		"WAIT_REASON_AGENT_BLOCKED":       26,
+		"WAIT_REASON_AUTH_REQUIRED":       27,
+		"WAIT_REASON_REPEATED_RELEASE":    28,
+		"WAIT_REASON_TAKEN":               29,
+		"WAIT_REASON_UNCLAIMED":           30,
+		"WAIT_REASON_UNCHECKED":           31,
 	}
 )
 
@@ -295,6 +339,63 @@ func (LandingStage) EnumDescriptor() ([]byte, []int) {
 	return file_drainboard_v1_card_proto_rawDescGZIP(), []int{2}
 }
 
+// What a person decided.
+type Verdict int32
+
+const (
+	// Nothing.
+	Verdict_VERDICT_UNSPECIFIED Verdict = 0
+	// The card may go on.
+	Verdict_VERDICT_APPROVED Verdict = 1
+	// The card goes back to the column that made its work.
+	Verdict_VERDICT_CHANGES_REQUESTED Verdict = 2
+	// The card ends.
+	Verdict_VERDICT_REJECTED Verdict = 3
+)
+
+// Enum value maps for Verdict.
+var (
+	Verdict_name = map[int32]string{
+		0: "VERDICT_UNSPECIFIED",
+		1: "VERDICT_APPROVED",
+		2: "VERDICT_CHANGES_REQUESTED",
+		3: "VERDICT_REJECTED",
+	}
+	Verdict_value = map[string]int32{
+		"VERDICT_UNSPECIFIED":       0,
+		"VERDICT_APPROVED":          1,
+		"VERDICT_CHANGES_REQUESTED": 2,
+		"VERDICT_REJECTED":          3,
+	}
+)
+
+func (x Verdict) Enum() *Verdict {
+	p := new(Verdict)
+	*p = x
+	return p
+}
+
+func (x Verdict) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Verdict) Descriptor() protoreflect.EnumDescriptor {
+	return file_drainboard_v1_card_proto_enumTypes[3].Descriptor()
+}
+
+func (Verdict) Type() protoreflect.EnumType {
+	return &file_drainboard_v1_card_proto_enumTypes[3]
+}
+
+func (x Verdict) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Verdict.Descriptor instead.
+func (Verdict) EnumDescriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_proto_rawDescGZIP(), []int{3}
+}
+
 // The only kind of work: a prompt with numbered criteria.
 type Card struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -312,12 +413,23 @@ type Card struct {
 	Areas []string `protobuf:"bytes,6,rep,name=areas,proto3" json:"areas,omitempty"`
 	// Whether it only reads, as a review does. Nothing that it writes lands.
 	ReadOnly bool `protobuf:"varint,7,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
-	// The keys of the cards that must be delivered or waived before it starts.
+	// The keys of the cards that must be delivered or waived before it starts. An entry of the form
+	// BOARD/KEY names a card of another board, and is advisory: it holds nothing up.
 	BlockedBy []string `protobuf:"bytes,8,rep,name=blocked_by,json=blockedBy,proto3" json:"blocked_by,omitempty"`
 	// The key of the card that waits for this one to be delivered, waived or canceled.
 	Parent string `protobuf:"bytes,9,opt,name=parent,proto3" json:"parent,omitempty"`
 	// The key of its column. After it is made, only MoveCard and a successful run change this.
 	Column string `protobuf:"bytes,10,opt,name=column,proto3" json:"column,omitempty"`
+	// Cards that it has to do with, each as KEY or BOARD/KEY. They hold nothing up.
+	Relates []string `protobuf:"bytes,11,rep,name=relates,proto3" json:"relates,omitempty"`
+	// When it is due. This never changes the order in which cards start.
+	Due *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=due,proto3" json:"due,omitempty"`
+	// The person who is accountable for it.
+	Owner string `protobuf:"bytes,13,opt,name=owner,proto3" json:"owner,omitempty"`
+	// The ids of its labels.
+	Labels []string `protobuf:"bytes,14,rep,name=labels,proto3" json:"labels,omitempty"`
+	// Links that people have given it.
+	References []*Reference `protobuf:"bytes,15,rep,name=references,proto3" json:"references,omitempty"`
 	// Where it is in its life. Verbs change it.
 	State CardState `protobuf:"varint,20,opt,name=state,proto3,enum=drainboard.v1.CardState" json:"state,omitempty"`
 	// Why it is not running. Absent while its run is live, and once it is terminal.
@@ -332,7 +444,7 @@ type Card struct {
 	Run string `protobuf:"bytes,25,opt,name=run,proto3" json:"run,omitempty"`
 	// Whether that run has been told to stop.
 	Stopping bool `protobuf:"varint,26,opt,name=stopping,proto3" json:"stopping,omitempty"`
-	// Whether it waits for a lane in which to check its candidate again.
+	// Whether it waits for a lane in which to check its candidate again, or to check a submission.
 	RecheckQueued bool `protobuf:"varint,27,opt,name=recheck_queued,json=recheckQueued,proto3" json:"recheck_queued,omitempty"`
 	// What its next run starts from.
 	Handoff *Handoff `protobuf:"bytes,28,opt,name=handoff,proto3" json:"handoff,omitempty"`
@@ -340,7 +452,7 @@ type Card struct {
 	Landing *Landing `protobuf:"bytes,29,opt,name=landing,proto3" json:"landing,omitempty"`
 	// Its failed runs in a row.
 	Failures int32 `protobuf:"varint,30,opt,name=failures,proto3" json:"failures,omitempty"`
-	// How many times landing has returned it to its agent.
+	// How many times landing or a reviewing agent has returned it to its agent.
 	Returns int32 `protobuf:"varint,31,opt,name=returns,proto3" json:"returns,omitempty"`
 	// What its next run is told about the last one.
 	Feedback string `protobuf:"bytes,32,opt,name=feedback,proto3" json:"feedback,omitempty"`
@@ -352,8 +464,28 @@ type Card struct {
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,35,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// When it last changed.
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,36,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
-	// What people have told its agent, by an answer or with a retry. Every later run is given these.
-	Notes         []string `protobuf:"bytes,37,rep,name=notes,proto3" json:"notes,omitempty"`
+	// What people have told its agent, by an answer, a retry or a request for changes. Every later run is given these.
+	Notes []string `protobuf:"bytes,37,rep,name=notes,proto3" json:"notes,omitempty"`
+	// How many times in a row agents have released it.
+	Releases int32 `protobuf:"varint,38,opt,name=releases,proto3" json:"releases,omitempty"`
+	// Whether it has passed its column's work and gates, and waits for room in the next column or for a blocker.
+	Advancing bool `protobuf:"varint,39,opt,name=advancing,proto3" json:"advancing,omitempty"`
+	// The name of the gate of its column at which it waits for a person's decision.
+	Gate string `protobuf:"bytes,40,opt,name=gate,proto3" json:"gate,omitempty"`
+	// The decisions at its gates, oldest first.
+	Decisions []*Decision `protobuf:"bytes,41,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	// The question that its agent asked, until it is answered.
+	Question string `protobuf:"bytes,42,opt,name=question,proto3" json:"question,omitempty"`
+	// The latest answer, until its agent asks again.
+	Answer string `protobuf:"bytes,43,opt,name=answer,proto3" json:"answer,omitempty"`
+	// The links that its runs have added, the latest 100 of them.
+	RunReferences []*Reference `protobuf:"bytes,44,rep,name=run_references,json=runReferences,proto3" json:"run_references,omitempty"`
+	// A person's own commit, while it waits to be checked or is being checked.
+	Submission *Submission `protobuf:"bytes,45,opt,name=submission,proto3" json:"submission,omitempty"`
+	// Whether it is hidden from lists.
+	Archived bool `protobuf:"varint,46,opt,name=archived,proto3" json:"archived,omitempty"`
+	// How many splits by agents lie between it and a card that was planned.
+	SplitDepth    int32 `protobuf:"varint,47,opt,name=split_depth,json=splitDepth,proto3" json:"split_depth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -456,6 +588,41 @@ func (x *Card) GetColumn() string {
 		return x.Column
 	}
 	return ""
+}
+
+func (x *Card) GetRelates() []string {
+	if x != nil {
+		return x.Relates
+	}
+	return nil
+}
+
+func (x *Card) GetDue() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Due
+	}
+	return nil
+}
+
+func (x *Card) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *Card) GetLabels() []string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Card) GetReferences() []*Reference {
+	if x != nil {
+		return x.References
+	}
+	return nil
 }
 
 func (x *Card) GetState() CardState {
@@ -584,6 +751,76 @@ func (x *Card) GetNotes() []string {
 	return nil
 }
 
+func (x *Card) GetReleases() int32 {
+	if x != nil {
+		return x.Releases
+	}
+	return 0
+}
+
+func (x *Card) GetAdvancing() bool {
+	if x != nil {
+		return x.Advancing
+	}
+	return false
+}
+
+func (x *Card) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
+func (x *Card) GetDecisions() []*Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+func (x *Card) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
+func (x *Card) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
+func (x *Card) GetRunReferences() []*Reference {
+	if x != nil {
+		return x.RunReferences
+	}
+	return nil
+}
+
+func (x *Card) GetSubmission() *Submission {
+	if x != nil {
+		return x.Submission
+	}
+	return nil
+}
+
+func (x *Card) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
+}
+
+func (x *Card) GetSplitDepth() int32 {
+	if x != nil {
+		return x.SplitDepth
+	}
+	return 0
+}
+
 // Why a card is not running.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -656,8 +893,18 @@ type Handoff struct {
 	Passed bool `protobuf:"varint,6,opt,name=passed,proto3" json:"passed,omitempty"`
 	// Paths in which the candidate still has conflict markers.
 	ConflictedPaths []string `protobuf:"bytes,7,rep,name=conflicted_paths,json=conflictedPaths,proto3" json:"conflicted_paths,omitempty"`
-	// What the agent said about it.
-	Declaration   *Declaration `protobuf:"bytes,8,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	// What the agent said about it, with the handoff keys of earlier columns that it did not replace.
+	Declaration *Declaration `protobuf:"bytes,8,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	// Whether that run's contract made the card read-only, so that nothing lands.
+	ReadOnly bool `protobuf:"varint,9,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
+	// Whether the criteria's handles have passed on the candidate.
+	Checked bool `protobuf:"varint,10,opt,name=checked,proto3" json:"checked,omitempty"`
+	// Whether its maker came to an end of its own accord, and did not fail or get stopped.
+	Finished bool `protobuf:"varint,11,opt,name=finished,proto3" json:"finished,omitempty"`
+	// The key of the column that made the work, to which findings, conflicts and red checks go back.
+	MadeIn string `protobuf:"bytes,12,opt,name=made_in,json=madeIn,proto3" json:"made_in,omitempty"`
+	// The people whose own commits are in the candidate. They cannot decide its gates.
+	Authors       []string `protobuf:"bytes,13,rep,name=authors,proto3" json:"authors,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -744,6 +991,41 @@ func (x *Handoff) GetConflictedPaths() []string {
 func (x *Handoff) GetDeclaration() *Declaration {
 	if x != nil {
 		return x.Declaration
+	}
+	return nil
+}
+
+func (x *Handoff) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
+func (x *Handoff) GetChecked() bool {
+	if x != nil {
+		return x.Checked
+	}
+	return false
+}
+
+func (x *Handoff) GetFinished() bool {
+	if x != nil {
+		return x.Finished
+	}
+	return false
+}
+
+func (x *Handoff) GetMadeIn() string {
+	if x != nil {
+		return x.MadeIn
+	}
+	return ""
+}
+
+func (x *Handoff) GetAuthors() []string {
+	if x != nil {
+		return x.Authors
 	}
 	return nil
 }
@@ -1067,11 +1349,184 @@ func (x *Waiver) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// A person's decision at a gate.
+type Decision struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the column whose gate it is.
+	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// The name of the gate.
+	Gate string `protobuf:"bytes,2,opt,name=gate,proto3" json:"gate,omitempty"`
+	// What was decided.
+	Verdict Verdict `protobuf:"varint,3,opt,name=verdict,proto3,enum=drainboard.v1.Verdict" json:"verdict,omitempty"`
+	// The candidate that it was about. An approval holds for no other. Empty if the card had no commit.
+	Candidate string `protobuf:"bytes,4,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// Who decided.
+	Actor string `protobuf:"bytes,5,opt,name=actor,proto3" json:"actor,omitempty"`
+	// What they said.
+	Comment string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
+	// When.
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// Whether it has taken effect. An approval is spent by the transition that it allows.
+	Spent bool `protobuf:"varint,8,opt,name=spent,proto3" json:"spent,omitempty"`
+	// Whether the card has since been worked on or moved, so that the gate can be decided anew.
+	Past          bool `protobuf:"varint,9,opt,name=past,proto3" json:"past,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Decision) Reset() {
+	*x = Decision{}
+	mi := &file_drainboard_v1_card_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Decision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Decision) ProtoMessage() {}
+
+func (x *Decision) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Decision.ProtoReflect.Descriptor instead.
+func (*Decision) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Decision) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Decision) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
+func (x *Decision) GetVerdict() Verdict {
+	if x != nil {
+		return x.Verdict
+	}
+	return Verdict_VERDICT_UNSPECIFIED
+}
+
+func (x *Decision) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
+func (x *Decision) GetActor() string {
+	if x != nil {
+		return x.Actor
+	}
+	return ""
+}
+
+func (x *Decision) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+func (x *Decision) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
+func (x *Decision) GetSpent() bool {
+	if x != nil {
+		return x.Spent
+	}
+	return false
+}
+
+func (x *Decision) GetPast() bool {
+	if x != nil {
+		return x.Past
+	}
+	return false
+}
+
+// A commit that a person made for a card.
+type Submission struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The commit.
+	Commit string `protobuf:"bytes,1,opt,name=commit,proto3" json:"commit,omitempty"`
+	// Who submitted it.
+	Author        string `protobuf:"bytes,2,opt,name=author,proto3" json:"author,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Submission) Reset() {
+	*x = Submission{}
+	mi := &file_drainboard_v1_card_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Submission) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Submission) ProtoMessage() {}
+
+func (x *Submission) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Submission.ProtoReflect.Descriptor instead.
+func (*Submission) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Submission) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *Submission) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
 var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\t\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\x0e\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1087,7 +1542,14 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\xbaH\a\x92\x01\x04\x10\xa0\x8d\x06R\tblockedBy\x12\x16\n" +
 	"\x06parent\x18\t \x01(\tR\x06parent\x12\x1c\n" +
 	"\x06column\x18\n" +
-	" \x01(\tB\x04\xe2A\x01\x05R\x06column\x124\n" +
+	" \x01(\tB\x04\xe2A\x01\x05R\x06column\x12#\n" +
+	"\arelates\x18\v \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\arelates\x12,\n" +
+	"\x03due\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x12\x1e\n" +
+	"\x05owner\x18\r \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x05owner\x12 \n" +
+	"\x06labels\x18\x0e \x03(\tB\b\xbaH\x05\x92\x01\x02\x102R\x06labels\x12B\n" +
+	"\n" +
+	"references\x18\x0f \x03(\v2\x18.drainboard.v1.ReferenceB\b\xbaH\x05\x92\x01\x02\x10dR\n" +
+	"references\x124\n" +
 	"\x05state\x18\x14 \x01(\x0e2\x18.drainboard.v1.CardStateB\x04\xe2A\x01\x03R\x05state\x123\n" +
 	"\awaiting\x18\x15 \x01(\v2\x13.drainboard.v1.WaitB\x04\xe2A\x01\x03R\awaiting\x126\n" +
 	"\aoutcome\x18\x16 \x01(\v2\x16.drainboard.v1.OutcomeB\x04\xe2A\x01\x03R\aoutcome\x129\n" +
@@ -1107,10 +1569,23 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"createTime\x12A\n" +
 	"\vupdate_time\x18$ \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"updateTime\x12\x1a\n" +
-	"\x05notes\x18% \x03(\tB\x04\xe2A\x01\x03R\x05notes\"S\n" +
+	"\x05notes\x18% \x03(\tB\x04\xe2A\x01\x03R\x05notes\x12 \n" +
+	"\breleases\x18& \x01(\x05B\x04\xe2A\x01\x03R\breleases\x12\"\n" +
+	"\tadvancing\x18' \x01(\bB\x04\xe2A\x01\x03R\tadvancing\x12\x18\n" +
+	"\x04gate\x18( \x01(\tB\x04\xe2A\x01\x03R\x04gate\x12;\n" +
+	"\tdecisions\x18) \x03(\v2\x17.drainboard.v1.DecisionB\x04\xe2A\x01\x03R\tdecisions\x12 \n" +
+	"\bquestion\x18* \x01(\tB\x04\xe2A\x01\x03R\bquestion\x12\x1c\n" +
+	"\x06answer\x18+ \x01(\tB\x04\xe2A\x01\x03R\x06answer\x12E\n" +
+	"\x0erun_references\x18, \x03(\v2\x18.drainboard.v1.ReferenceB\x04\xe2A\x01\x03R\rrunReferences\x12?\n" +
+	"\n" +
+	"submission\x18- \x01(\v2\x19.drainboard.v1.SubmissionB\x04\xe2A\x01\x03R\n" +
+	"submission\x12 \n" +
+	"\barchived\x18. \x01(\bB\x04\xe2A\x01\x03R\barchived\x12%\n" +
+	"\vsplit_depth\x18/ \x01(\x05B\x04\xe2A\x01\x03R\n" +
+	"splitDepth\"S\n" +
 	"\x04Wait\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.drainboard.v1.WaitReasonR\x06reason\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\xff\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\x85\x03\n" +
 	"\aHandoff\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x16\n" +
 	"\x06column\x18\x02 \x01(\tR\x06column\x12\x16\n" +
@@ -1120,7 +1595,13 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x03ref\x18\x05 \x01(\tR\x03ref\x12\x16\n" +
 	"\x06passed\x18\x06 \x01(\bR\x06passed\x12)\n" +
 	"\x10conflicted_paths\x18\a \x03(\tR\x0fconflictedPaths\x12<\n" +
-	"\vdeclaration\x18\b \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\"\x81\x02\n" +
+	"\vdeclaration\x18\b \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1b\n" +
+	"\tread_only\x18\t \x01(\bR\breadOnly\x12\x18\n" +
+	"\achecked\x18\n" +
+	" \x01(\bR\achecked\x12\x1a\n" +
+	"\bfinished\x18\v \x01(\bR\bfinished\x12\x17\n" +
+	"\amade_in\x18\f \x01(\tR\x06madeIn\x12\x18\n" +
+	"\aauthors\x18\r \x03(\tR\aauthors\"\x81\x02\n" +
 	"\aLanding\x121\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1b.drainboard.v1.LandingStageR\x05stage\x12\x1c\n" +
 	"\trequested\x18\x02 \x01(\bR\trequested\x12\x1e\n" +
@@ -1148,7 +1629,22 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x14\n" +
 	"\x05actor\x18\x03 \x01(\tR\x05actor\x12;\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime*\xc2\x01\n" +
+	"createTime\"\x9d\x02\n" +
+	"\bDecision\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
+	"\x04gate\x18\x02 \x01(\tR\x04gate\x120\n" +
+	"\averdict\x18\x03 \x01(\x0e2\x16.drainboard.v1.VerdictR\averdict\x12\x1c\n" +
+	"\tcandidate\x18\x04 \x01(\tR\tcandidate\x12\x14\n" +
+	"\x05actor\x18\x05 \x01(\tR\x05actor\x12\x18\n" +
+	"\acomment\x18\x06 \x01(\tR\acomment\x12;\n" +
+	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\x12\x14\n" +
+	"\x05spent\x18\b \x01(\bR\x05spent\x12\x12\n" +
+	"\x04past\x18\t \x01(\bR\x04past\"<\n" +
+	"\n" +
+	"Submission\x12\x16\n" +
+	"\x06commit\x18\x01 \x01(\tR\x06commit\x12\x16\n" +
+	"\x06author\x18\x02 \x01(\tR\x06author*\xf9\x01\n" +
 	"\tCardState\x12\x1a\n" +
 	"\x16CARD_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CARD_STATE_SUBMITTED\x10\x01\x12\x16\n" +
@@ -1156,7 +1652,9 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x19CARD_STATE_INPUT_REQUIRED\x10\x03\x12\x18\n" +
 	"\x14CARD_STATE_COMPLETED\x10\x04\x12\x15\n" +
 	"\x11CARD_STATE_FAILED\x10\x05\x12\x17\n" +
-	"\x13CARD_STATE_CANCELED\x10\x06*\xb0\x05\n" +
+	"\x13CARD_STATE_CANCELED\x10\x06\x12\x17\n" +
+	"\x13CARD_STATE_REJECTED\x10\a\x12\x1c\n" +
+	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\xb0\a\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
@@ -1182,7 +1680,16 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x1bWAIT_REASON_LANDING_REFUSED\x10\x13\x12\x1f\n" +
 	"\x1bWAIT_REASON_BLOCKER_MISSING\x10\x14\x12\x18\n" +
 	"\x14WAIT_REASON_QUESTION\x10\x15\x12\x16\n" +
-	"\x12WAIT_REASON_REVIEW\x10\x16*\xcd\x01\n" +
+	"\x12WAIT_REASON_REVIEW\x10\x16\x12\x18\n" +
+	"\x14WAIT_REASON_APPROVAL\x10\x17\x12\x1b\n" +
+	"\x17WAIT_REASON_COLUMN_FULL\x10\x18\x12\x1a\n" +
+	"\x16WAIT_REASON_INCOMPLETE\x10\x19\x12\x1d\n" +
+	"\x19WAIT_REASON_AGENT_BLOCKED\x10\x1a\x12\x1d\n" +
+	"\x19WAIT_REASON_AUTH_REQUIRED\x10\x1b\x12 \n" +
+	"\x1cWAIT_REASON_REPEATED_RELEASE\x10\x1c\x12\x15\n" +
+	"\x11WAIT_REASON_TAKEN\x10\x1d\x12\x19\n" +
+	"\x15WAIT_REASON_UNCLAIMED\x10\x1e\x12\x19\n" +
+	"\x15WAIT_REASON_UNCHECKED\x10\x1f*\xcd\x01\n" +
 	"\fLandingStage\x12\x1d\n" +
 	"\x19LANDING_STAGE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14LANDING_STAGE_QUEUED\x10\x01\x12\x18\n" +
@@ -1190,7 +1697,12 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x12LANDING_STAGE_HELD\x10\x03\x12\x1c\n" +
 	"\x18LANDING_STAGE_OBSTRUCTED\x10\x04\x12\x1a\n" +
 	"\x16LANDING_STAGE_RETURNED\x10\x05\x12\x18\n" +
-	"\x14LANDING_STAGE_LANDED\x10\x06B\xb8\x01\n" +
+	"\x14LANDING_STAGE_LANDED\x10\x06*m\n" +
+	"\aVerdict\x12\x17\n" +
+	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10VERDICT_APPROVED\x10\x01\x12\x1d\n" +
+	"\x19VERDICT_CHANGES_REQUESTED\x10\x02\x12\x14\n" +
+	"\x10VERDICT_REJECTED\x10\x03B\xb8\x01\n" +
 	"\x11com.drainboard.v1B\tCardProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -1205,49 +1717,60 @@ func file_drainboard_v1_card_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_card_proto_rawDescData
 }
 
-var file_drainboard_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_drainboard_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_drainboard_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_drainboard_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_drainboard_v1_card_proto_goTypes = []any{
 	(CardState)(0),                // 0: drainboard.v1.CardState
 	(WaitReason)(0),               // 1: drainboard.v1.WaitReason
 	(LandingStage)(0),             // 2: drainboard.v1.LandingStage
-	(*Card)(nil),                  // 3: drainboard.v1.Card
-	(*Wait)(nil),                  // 4: drainboard.v1.Wait
-	(*Handoff)(nil),               // 5: drainboard.v1.Handoff
-	(*Landing)(nil),               // 6: drainboard.v1.Landing
-	(*Permit)(nil),                // 7: drainboard.v1.Permit
-	(*Delivery)(nil),              // 8: drainboard.v1.Delivery
-	(*Waiver)(nil),                // 9: drainboard.v1.Waiver
-	(*Criterion)(nil),             // 10: drainboard.v1.Criterion
-	(Priority)(0),                 // 11: drainboard.v1.Priority
-	(*Outcome)(nil),               // 12: drainboard.v1.Outcome
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*Declaration)(nil),           // 14: drainboard.v1.Declaration
+	(Verdict)(0),                  // 3: drainboard.v1.Verdict
+	(*Card)(nil),                  // 4: drainboard.v1.Card
+	(*Wait)(nil),                  // 5: drainboard.v1.Wait
+	(*Handoff)(nil),               // 6: drainboard.v1.Handoff
+	(*Landing)(nil),               // 7: drainboard.v1.Landing
+	(*Permit)(nil),                // 8: drainboard.v1.Permit
+	(*Delivery)(nil),              // 9: drainboard.v1.Delivery
+	(*Waiver)(nil),                // 10: drainboard.v1.Waiver
+	(*Decision)(nil),              // 11: drainboard.v1.Decision
+	(*Submission)(nil),            // 12: drainboard.v1.Submission
+	(*Criterion)(nil),             // 13: drainboard.v1.Criterion
+	(Priority)(0),                 // 14: drainboard.v1.Priority
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Reference)(nil),             // 16: drainboard.v1.Reference
+	(*Outcome)(nil),               // 17: drainboard.v1.Outcome
+	(*Declaration)(nil),           // 18: drainboard.v1.Declaration
 }
 var file_drainboard_v1_card_proto_depIdxs = []int32{
-	10, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
-	11, // 1: drainboard.v1.Card.priority:type_name -> drainboard.v1.Priority
-	0,  // 2: drainboard.v1.Card.state:type_name -> drainboard.v1.CardState
-	4,  // 3: drainboard.v1.Card.waiting:type_name -> drainboard.v1.Wait
-	12, // 4: drainboard.v1.Card.outcome:type_name -> drainboard.v1.Outcome
-	8,  // 5: drainboard.v1.Card.delivery:type_name -> drainboard.v1.Delivery
-	9,  // 6: drainboard.v1.Card.waivers:type_name -> drainboard.v1.Waiver
-	5,  // 7: drainboard.v1.Card.handoff:type_name -> drainboard.v1.Handoff
-	6,  // 8: drainboard.v1.Card.landing:type_name -> drainboard.v1.Landing
-	13, // 9: drainboard.v1.Card.create_time:type_name -> google.protobuf.Timestamp
-	13, // 10: drainboard.v1.Card.update_time:type_name -> google.protobuf.Timestamp
-	1,  // 11: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
-	14, // 12: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
-	2,  // 13: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
-	7,  // 14: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
-	13, // 15: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
-	10, // 16: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
-	13, // 17: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	13, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
+	14, // 1: drainboard.v1.Card.priority:type_name -> drainboard.v1.Priority
+	15, // 2: drainboard.v1.Card.due:type_name -> google.protobuf.Timestamp
+	16, // 3: drainboard.v1.Card.references:type_name -> drainboard.v1.Reference
+	0,  // 4: drainboard.v1.Card.state:type_name -> drainboard.v1.CardState
+	5,  // 5: drainboard.v1.Card.waiting:type_name -> drainboard.v1.Wait
+	17, // 6: drainboard.v1.Card.outcome:type_name -> drainboard.v1.Outcome
+	9,  // 7: drainboard.v1.Card.delivery:type_name -> drainboard.v1.Delivery
+	10, // 8: drainboard.v1.Card.waivers:type_name -> drainboard.v1.Waiver
+	6,  // 9: drainboard.v1.Card.handoff:type_name -> drainboard.v1.Handoff
+	7,  // 10: drainboard.v1.Card.landing:type_name -> drainboard.v1.Landing
+	15, // 11: drainboard.v1.Card.create_time:type_name -> google.protobuf.Timestamp
+	15, // 12: drainboard.v1.Card.update_time:type_name -> google.protobuf.Timestamp
+	11, // 13: drainboard.v1.Card.decisions:type_name -> drainboard.v1.Decision
+	16, // 14: drainboard.v1.Card.run_references:type_name -> drainboard.v1.Reference
+	12, // 15: drainboard.v1.Card.submission:type_name -> drainboard.v1.Submission
+	1,  // 16: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
+	18, // 17: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
+	2,  // 18: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
+	8,  // 19: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
+	15, // 20: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
+	13, // 21: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
+	15, // 22: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 23: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
+	15, // 24: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_card_proto_init() }
@@ -1257,14 +1780,15 @@ func file_drainboard_v1_card_proto_init() {
 	}
 	file_drainboard_v1_criterion_proto_init()
 	file_drainboard_v1_outcome_proto_init()
+	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_card_proto_rawDesc), len(file_drainboard_v1_card_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   7,
+			NumEnums:      4,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -166,7 +166,11 @@ type ListCardsRequest struct {
 	// Only cards in this column.
 	Column string `protobuf:"bytes,5,opt,name=column,proto3" json:"column,omitempty"`
 	// Only cards in this state.
-	State         CardState `protobuf:"varint,6,opt,name=state,proto3,enum=drainboard.v1.CardState" json:"state,omitempty"`
+	State CardState `protobuf:"varint,6,opt,name=state,proto3,enum=drainboard.v1.CardState" json:"state,omitempty"`
+	// Only cards with the label of this id.
+	Label string `protobuf:"bytes,7,opt,name=label,proto3" json:"label,omitempty"`
+	// Whether to list the archived cards, and not the others.
+	Archived      bool `protobuf:"varint,8,opt,name=archived,proto3" json:"archived,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -241,6 +245,20 @@ func (x *ListCardsRequest) GetState() CardState {
 		return x.State
 	}
 	return CardState_CARD_STATE_UNSPECIFIED
+}
+
+func (x *ListCardsRequest) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *ListCardsRequest) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
 }
 
 // The response of ListCards.
@@ -1092,6 +1110,544 @@ func (x *LandCardRequest) GetRequestId() string {
 	return ""
 }
 
+// The request of ApproveCard.
+type ApproveCardRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The name of the gate. Empty means the one at which the card waits, or else the next on its way.
+	Gate string `protobuf:"bytes,4,opt,name=gate,proto3" json:"gate,omitempty"`
+	// The candidate that was shown, or a prefix of it. If the card's is another, the decision is refused.
+	Candidate string `protobuf:"bytes,5,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// Words for the record and, with a request for changes, for the agent.
+	Comment       string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApproveCardRequest) Reset() {
+	*x = ApproveCardRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApproveCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApproveCardRequest) ProtoMessage() {}
+
+func (x *ApproveCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApproveCardRequest.ProtoReflect.Descriptor instead.
+func (*ApproveCardRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ApproveCardRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *ApproveCardRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *ApproveCardRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *ApproveCardRequest) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
+func (x *ApproveCardRequest) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
+func (x *ApproveCardRequest) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+// The request of RequestChanges.
+type RequestChangesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The name of the gate. Empty means the one at which the card waits, or else the next on its way.
+	Gate string `protobuf:"bytes,4,opt,name=gate,proto3" json:"gate,omitempty"`
+	// The candidate that was shown, or a prefix of it. If the card's is another, the decision is refused.
+	Candidate string `protobuf:"bytes,5,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// Words for the record and, with a request for changes, for the agent.
+	Comment       string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequestChangesRequest) Reset() {
+	*x = RequestChangesRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequestChangesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequestChangesRequest) ProtoMessage() {}
+
+func (x *RequestChangesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequestChangesRequest.ProtoReflect.Descriptor instead.
+func (*RequestChangesRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *RequestChangesRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *RequestChangesRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *RequestChangesRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *RequestChangesRequest) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
+func (x *RequestChangesRequest) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
+func (x *RequestChangesRequest) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+// The request of RejectCard.
+type RejectCardRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The name of the gate. Empty means the one at which the card waits, or else the next on its way.
+	Gate string `protobuf:"bytes,4,opt,name=gate,proto3" json:"gate,omitempty"`
+	// The candidate that was shown, or a prefix of it. If the card's is another, the decision is refused.
+	Candidate string `protobuf:"bytes,5,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// Words for the record and, with a request for changes, for the agent.
+	Comment       string `protobuf:"bytes,6,opt,name=comment,proto3" json:"comment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectCardRequest) Reset() {
+	*x = RejectCardRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectCardRequest) ProtoMessage() {}
+
+func (x *RejectCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectCardRequest.ProtoReflect.Descriptor instead.
+func (*RejectCardRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *RejectCardRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *RejectCardRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *RejectCardRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *RejectCardRequest) GetGate() string {
+	if x != nil {
+		return x.Gate
+	}
+	return ""
+}
+
+func (x *RejectCardRequest) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
+func (x *RejectCardRequest) GetComment() string {
+	if x != nil {
+		return x.Comment
+	}
+	return ""
+}
+
+// The request of TakeCard.
+type TakeCardRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TakeCardRequest) Reset() {
+	*x = TakeCardRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TakeCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TakeCardRequest) ProtoMessage() {}
+
+func (x *TakeCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TakeCardRequest.ProtoReflect.Descriptor instead.
+func (*TakeCardRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *TakeCardRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *TakeCardRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *TakeCardRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The request of SubmitCard.
+type SubmitCardRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The commit. It must be in the workspace's repository: for a URL or a remote, pushed there under any ref.
+	Commit        string `protobuf:"bytes,4,opt,name=commit,proto3" json:"commit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SubmitCardRequest) Reset() {
+	*x = SubmitCardRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SubmitCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SubmitCardRequest) ProtoMessage() {}
+
+func (x *SubmitCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SubmitCardRequest.ProtoReflect.Descriptor instead.
+func (*SubmitCardRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *SubmitCardRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *SubmitCardRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *SubmitCardRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *SubmitCardRequest) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+// The request of ArchiveCard.
+type ArchiveCardRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ArchiveCardRequest) Reset() {
+	*x = ArchiveCardRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ArchiveCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ArchiveCardRequest) ProtoMessage() {}
+
+func (x *ArchiveCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ArchiveCardRequest.ProtoReflect.Descriptor instead.
+func (*ArchiveCardRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ArchiveCardRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *ArchiveCardRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *ArchiveCardRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+// The request of UnarchiveCard.
+type UnarchiveCardRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId     string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnarchiveCardRequest) Reset() {
+	*x = UnarchiveCardRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnarchiveCardRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnarchiveCardRequest) ProtoMessage() {}
+
+func (x *UnarchiveCardRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnarchiveCardRequest.ProtoReflect.Descriptor instead.
+func (*UnarchiveCardRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *UnarchiveCardRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *UnarchiveCardRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *UnarchiveCardRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
 var File_drainboard_v1_card_service_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_service_proto_rawDesc = "" +
@@ -1105,7 +1661,7 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x05admit\x18\x04 \x01(\bR\x05admit\"P\n" +
 	"\x0eGetCardRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
-	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\"\xe0\x01\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\"\xa0\x02\n" +
 	"\x10ListCardsRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1113,7 +1669,9 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\x12\x14\n" +
 	"\x05ready\x18\x04 \x01(\bR\x05ready\x12\x16\n" +
 	"\x06column\x18\x05 \x01(\tR\x06column\x128\n" +
-	"\x05state\x18\x06 \x01(\x0e2\x18.drainboard.v1.CardStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\"f\n" +
+	"\x05state\x18\x06 \x01(\x0e2\x18.drainboard.v1.CardStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\x12\"\n" +
+	"\x05label\x18\a \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x05label\x12\x1a\n" +
+	"\barchived\x18\b \x01(\bR\barchived\"f\n" +
 	"\x11ListCardsResponse\x12)\n" +
 	"\x05cards\x18\x01 \x03(\v2\x13.drainboard.v1.CardR\x05cards\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xcb\x01\n" +
@@ -1184,18 +1742,63 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
 	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId2\xb9\r\n" +
-	"\vCardService\x12q\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\"\xd4\x01\n" +
+	"\x12ApproveCardRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
-	"CreateCard\x12 .drainboard.v1.CreateCardRequest\x1a\x13.drainboard.v1.Card\",\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02 :\x04card\"\x18/v1/boards/{board}/cards\x12n\n" +
-	"\aGetCard\x12\x1d.drainboard.v1.GetCardRequest\x1a\x13.drainboard.v1.Card\"/\x82\x80\x19\x04\b\x01\x10\x01\x82\xd3\xe4\x93\x02!\x12\x1f/v1/boards/{board}/cards/{card}\x12x\n" +
-	"\tListCards\x12\x1f.drainboard.v1.ListCardsRequest\x1a .drainboard.v1.ListCardsResponse\"(\x82\x80\x19\x04\b\x01\x10\x01\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/boards/{board}/cards\x12|\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12\x12\n" +
+	"\x04gate\x18\x04 \x01(\tR\x04gate\x12\x1c\n" +
+	"\tcandidate\x18\x05 \x01(\tR\tcandidate\x12#\n" +
+	"\acomment\x18\x06 \x01(\tB\t\xbaH\x06r\x04(\x80\x80\x04R\acomment\"\xda\x01\n" +
+	"\x15RequestChangesRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
-	"UpdateCard\x12 .drainboard.v1.UpdateCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x04card2#/v1/boards/{board}/cards/{card.key}\x12v\n" +
-	"\bMoveCard\x12\x1e.drainboard.v1.MoveCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:move\x12v\n" +
-	"\bLinkCard\x12\x1e.drainboard.v1.LinkCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:link\x12|\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12\x12\n" +
+	"\x04gate\x18\x04 \x01(\tR\x04gate\x12\x1c\n" +
+	"\tcandidate\x18\x05 \x01(\tR\tcandidate\x12&\n" +
+	"\acomment\x18\x06 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04(\x80\x80\x04R\acomment\"\xd3\x01\n" +
+	"\x11RejectCardRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
-	"UnlinkCard\x12 .drainboard.v1.UnlinkCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:unlink\x12|\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12\x12\n" +
+	"\x04gate\x18\x04 \x01(\tR\x04gate\x12\x1c\n" +
+	"\tcandidate\x18\x05 \x01(\tR\tcandidate\x12#\n" +
+	"\acomment\x18\x06 \x01(\tB\t\xbaH\x06r\x04(\x80\x80\x04R\acomment\"z\n" +
+	"\x0fTakeCardRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\"\xa2\x01\n" +
+	"\x11SubmitCardRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12$\n" +
+	"\x06commit\x18\x04 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04\xb0\x80\x19\x01R\x06commit\"}\n" +
+	"\x12ArchiveCardRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\"\x7f\n" +
+	"\x14UnarchiveCardRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId2\xd8\x14\n" +
+	"\vCardService\x12s\n" +
+	"\n" +
+	"CreateCard\x12 .drainboard.v1.CreateCardRequest\x1a\x13.drainboard.v1.Card\".\x82\x80\x19\x04\b\x020\x01\x82\xd3\xe4\x93\x02 :\x04card\"\x18/v1/boards/{board}/cards\x12r\n" +
+	"\aGetCard\x12\x1d.drainboard.v1.GetCardRequest\x1a\x13.drainboard.v1.Card\"3\x82\x80\x19\b\b\x01\x10\x01(\x010\x01\x82\xd3\xe4\x93\x02!\x12\x1f/v1/boards/{board}/cards/{card}\x12|\n" +
+	"\tListCards\x12\x1f.drainboard.v1.ListCardsRequest\x1a .drainboard.v1.ListCardsResponse\",\x82\x80\x19\b\b\x01\x10\x01(\x010\x01\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/boards/{board}/cards\x12~\n" +
+	"\n" +
+	"UpdateCard\x12 .drainboard.v1.UpdateCardRequest\x1a\x13.drainboard.v1.Card\"9\x82\x80\x19\x04\b\x020\x01\x82\xd3\xe4\x93\x02+:\x04card2#/v1/boards/{board}/cards/{card.key}\x12x\n" +
+	"\bMoveCard\x12\x1e.drainboard.v1.MoveCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x04\b\x020\x01\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:move\x12x\n" +
+	"\bLinkCard\x12\x1e.drainboard.v1.LinkCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x04\b\x020\x01\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:link\x12~\n" +
+	"\n" +
+	"UnlinkCard\x12 .drainboard.v1.UnlinkCardRequest\x1a\x13.drainboard.v1.Card\"9\x82\x80\x19\x04\b\x020\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:unlink\x12|\n" +
 	"\n" +
 	"CancelCard\x12 .drainboard.v1.CancelCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:cancel\x12v\n" +
 	"\bFailCard\x12\x1e.drainboard.v1.FailCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:fail\x12y\n" +
@@ -1204,7 +1807,16 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"AnswerCard\x12 .drainboard.v1.AnswerCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:answer\x12y\n" +
 	"\tWaiveCard\x12\x1f.drainboard.v1.WaiveCardRequest\x1a\x13.drainboard.v1.Card\"6\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02*:\x01*\"%/v1/boards/{board}/cards/{card}:waive\x12\x7f\n" +
 	"\vRecheckCard\x12!.drainboard.v1.RecheckCardRequest\x1a\x13.drainboard.v1.Card\"8\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/boards/{board}/cards/{card}:recheck\x12v\n" +
-	"\bLandCard\x12\x1e.drainboard.v1.LandCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:landB\xbf\x01\n" +
+	"\bLandCard\x12\x1e.drainboard.v1.LandCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:land\x12\x7f\n" +
+	"\vApproveCard\x12!.drainboard.v1.ApproveCardRequest\x1a\x13.drainboard.v1.Card\"8\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/boards/{board}/cards/{card}:approve\x12\x8c\x01\n" +
+	"\x0eRequestChanges\x12$.drainboard.v1.RequestChangesRequest\x1a\x13.drainboard.v1.Card\"?\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x023:\x01*\"./v1/boards/{board}/cards/{card}:requestChanges\x12|\n" +
+	"\n" +
+	"RejectCard\x12 .drainboard.v1.RejectCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:reject\x12v\n" +
+	"\bTakeCard\x12\x1e.drainboard.v1.TakeCardRequest\x1a\x13.drainboard.v1.Card\"5\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02):\x01*\"$/v1/boards/{board}/cards/{card}:take\x12|\n" +
+	"\n" +
+	"SubmitCard\x12 .drainboard.v1.SubmitCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:submit\x12\x7f\n" +
+	"\vArchiveCard\x12!.drainboard.v1.ArchiveCardRequest\x1a\x13.drainboard.v1.Card\"8\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/boards/{board}/cards/{card}:archive\x12\x85\x01\n" +
+	"\rUnarchiveCard\x12#.drainboard.v1.UnarchiveCardRequest\x1a\x13.drainboard.v1.Card\":\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02.:\x01*\")/v1/boards/{board}/cards/{card}:unarchiveB\xbf\x01\n" +
 	"\x11com.drainboard.v1B\x10CardServiceProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -1219,7 +1831,7 @@ func file_drainboard_v1_card_service_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_card_service_proto_rawDescData
 }
 
-var file_drainboard_v1_card_service_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_drainboard_v1_card_service_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_drainboard_v1_card_service_proto_goTypes = []any{
 	(*CreateCardRequest)(nil),     // 0: drainboard.v1.CreateCardRequest
 	(*GetCardRequest)(nil),        // 1: drainboard.v1.GetCardRequest
@@ -1236,16 +1848,23 @@ var file_drainboard_v1_card_service_proto_goTypes = []any{
 	(*WaiveCardRequest)(nil),      // 12: drainboard.v1.WaiveCardRequest
 	(*RecheckCardRequest)(nil),    // 13: drainboard.v1.RecheckCardRequest
 	(*LandCardRequest)(nil),       // 14: drainboard.v1.LandCardRequest
-	(*Card)(nil),                  // 15: drainboard.v1.Card
-	(CardState)(0),                // 16: drainboard.v1.CardState
-	(*fieldmaskpb.FieldMask)(nil), // 17: google.protobuf.FieldMask
+	(*ApproveCardRequest)(nil),    // 15: drainboard.v1.ApproveCardRequest
+	(*RequestChangesRequest)(nil), // 16: drainboard.v1.RequestChangesRequest
+	(*RejectCardRequest)(nil),     // 17: drainboard.v1.RejectCardRequest
+	(*TakeCardRequest)(nil),       // 18: drainboard.v1.TakeCardRequest
+	(*SubmitCardRequest)(nil),     // 19: drainboard.v1.SubmitCardRequest
+	(*ArchiveCardRequest)(nil),    // 20: drainboard.v1.ArchiveCardRequest
+	(*UnarchiveCardRequest)(nil),  // 21: drainboard.v1.UnarchiveCardRequest
+	(*Card)(nil),                  // 22: drainboard.v1.Card
+	(CardState)(0),                // 23: drainboard.v1.CardState
+	(*fieldmaskpb.FieldMask)(nil), // 24: google.protobuf.FieldMask
 }
 var file_drainboard_v1_card_service_proto_depIdxs = []int32{
-	15, // 0: drainboard.v1.CreateCardRequest.card:type_name -> drainboard.v1.Card
-	16, // 1: drainboard.v1.ListCardsRequest.state:type_name -> drainboard.v1.CardState
-	15, // 2: drainboard.v1.ListCardsResponse.cards:type_name -> drainboard.v1.Card
-	15, // 3: drainboard.v1.UpdateCardRequest.card:type_name -> drainboard.v1.Card
-	17, // 4: drainboard.v1.UpdateCardRequest.update_mask:type_name -> google.protobuf.FieldMask
+	22, // 0: drainboard.v1.CreateCardRequest.card:type_name -> drainboard.v1.Card
+	23, // 1: drainboard.v1.ListCardsRequest.state:type_name -> drainboard.v1.CardState
+	22, // 2: drainboard.v1.ListCardsResponse.cards:type_name -> drainboard.v1.Card
+	22, // 3: drainboard.v1.UpdateCardRequest.card:type_name -> drainboard.v1.Card
+	24, // 4: drainboard.v1.UpdateCardRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 5: drainboard.v1.CardService.CreateCard:input_type -> drainboard.v1.CreateCardRequest
 	1,  // 6: drainboard.v1.CardService.GetCard:input_type -> drainboard.v1.GetCardRequest
 	2,  // 7: drainboard.v1.CardService.ListCards:input_type -> drainboard.v1.ListCardsRequest
@@ -1260,22 +1879,36 @@ var file_drainboard_v1_card_service_proto_depIdxs = []int32{
 	12, // 16: drainboard.v1.CardService.WaiveCard:input_type -> drainboard.v1.WaiveCardRequest
 	13, // 17: drainboard.v1.CardService.RecheckCard:input_type -> drainboard.v1.RecheckCardRequest
 	14, // 18: drainboard.v1.CardService.LandCard:input_type -> drainboard.v1.LandCardRequest
-	15, // 19: drainboard.v1.CardService.CreateCard:output_type -> drainboard.v1.Card
-	15, // 20: drainboard.v1.CardService.GetCard:output_type -> drainboard.v1.Card
-	3,  // 21: drainboard.v1.CardService.ListCards:output_type -> drainboard.v1.ListCardsResponse
-	15, // 22: drainboard.v1.CardService.UpdateCard:output_type -> drainboard.v1.Card
-	15, // 23: drainboard.v1.CardService.MoveCard:output_type -> drainboard.v1.Card
-	15, // 24: drainboard.v1.CardService.LinkCard:output_type -> drainboard.v1.Card
-	15, // 25: drainboard.v1.CardService.UnlinkCard:output_type -> drainboard.v1.Card
-	15, // 26: drainboard.v1.CardService.CancelCard:output_type -> drainboard.v1.Card
-	15, // 27: drainboard.v1.CardService.FailCard:output_type -> drainboard.v1.Card
-	15, // 28: drainboard.v1.CardService.RetryCard:output_type -> drainboard.v1.Card
-	15, // 29: drainboard.v1.CardService.AnswerCard:output_type -> drainboard.v1.Card
-	15, // 30: drainboard.v1.CardService.WaiveCard:output_type -> drainboard.v1.Card
-	15, // 31: drainboard.v1.CardService.RecheckCard:output_type -> drainboard.v1.Card
-	15, // 32: drainboard.v1.CardService.LandCard:output_type -> drainboard.v1.Card
-	19, // [19:33] is the sub-list for method output_type
-	5,  // [5:19] is the sub-list for method input_type
+	15, // 19: drainboard.v1.CardService.ApproveCard:input_type -> drainboard.v1.ApproveCardRequest
+	16, // 20: drainboard.v1.CardService.RequestChanges:input_type -> drainboard.v1.RequestChangesRequest
+	17, // 21: drainboard.v1.CardService.RejectCard:input_type -> drainboard.v1.RejectCardRequest
+	18, // 22: drainboard.v1.CardService.TakeCard:input_type -> drainboard.v1.TakeCardRequest
+	19, // 23: drainboard.v1.CardService.SubmitCard:input_type -> drainboard.v1.SubmitCardRequest
+	20, // 24: drainboard.v1.CardService.ArchiveCard:input_type -> drainboard.v1.ArchiveCardRequest
+	21, // 25: drainboard.v1.CardService.UnarchiveCard:input_type -> drainboard.v1.UnarchiveCardRequest
+	22, // 26: drainboard.v1.CardService.CreateCard:output_type -> drainboard.v1.Card
+	22, // 27: drainboard.v1.CardService.GetCard:output_type -> drainboard.v1.Card
+	3,  // 28: drainboard.v1.CardService.ListCards:output_type -> drainboard.v1.ListCardsResponse
+	22, // 29: drainboard.v1.CardService.UpdateCard:output_type -> drainboard.v1.Card
+	22, // 30: drainboard.v1.CardService.MoveCard:output_type -> drainboard.v1.Card
+	22, // 31: drainboard.v1.CardService.LinkCard:output_type -> drainboard.v1.Card
+	22, // 32: drainboard.v1.CardService.UnlinkCard:output_type -> drainboard.v1.Card
+	22, // 33: drainboard.v1.CardService.CancelCard:output_type -> drainboard.v1.Card
+	22, // 34: drainboard.v1.CardService.FailCard:output_type -> drainboard.v1.Card
+	22, // 35: drainboard.v1.CardService.RetryCard:output_type -> drainboard.v1.Card
+	22, // 36: drainboard.v1.CardService.AnswerCard:output_type -> drainboard.v1.Card
+	22, // 37: drainboard.v1.CardService.WaiveCard:output_type -> drainboard.v1.Card
+	22, // 38: drainboard.v1.CardService.RecheckCard:output_type -> drainboard.v1.Card
+	22, // 39: drainboard.v1.CardService.LandCard:output_type -> drainboard.v1.Card
+	22, // 40: drainboard.v1.CardService.ApproveCard:output_type -> drainboard.v1.Card
+	22, // 41: drainboard.v1.CardService.RequestChanges:output_type -> drainboard.v1.Card
+	22, // 42: drainboard.v1.CardService.RejectCard:output_type -> drainboard.v1.Card
+	22, // 43: drainboard.v1.CardService.TakeCard:output_type -> drainboard.v1.Card
+	22, // 44: drainboard.v1.CardService.SubmitCard:output_type -> drainboard.v1.Card
+	22, // 45: drainboard.v1.CardService.ArchiveCard:output_type -> drainboard.v1.Card
+	22, // 46: drainboard.v1.CardService.UnarchiveCard:output_type -> drainboard.v1.Card
+	26, // [26:47] is the sub-list for method output_type
+	5,  // [5:26] is the sub-list for method input_type
 	5,  // [5:5] is the sub-list for extension type_name
 	5,  // [5:5] is the sub-list for extension extendee
 	0,  // [0:5] is the sub-list for field type_name
@@ -1295,7 +1928,7 @@ func file_drainboard_v1_card_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_card_service_proto_rawDesc), len(file_drainboard_v1_card_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

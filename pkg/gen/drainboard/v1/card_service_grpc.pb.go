@@ -19,20 +19,27 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CardService_CreateCard_FullMethodName  = "/drainboard.v1.CardService/CreateCard"
-	CardService_GetCard_FullMethodName     = "/drainboard.v1.CardService/GetCard"
-	CardService_ListCards_FullMethodName   = "/drainboard.v1.CardService/ListCards"
-	CardService_UpdateCard_FullMethodName  = "/drainboard.v1.CardService/UpdateCard"
-	CardService_MoveCard_FullMethodName    = "/drainboard.v1.CardService/MoveCard"
-	CardService_LinkCard_FullMethodName    = "/drainboard.v1.CardService/LinkCard"
-	CardService_UnlinkCard_FullMethodName  = "/drainboard.v1.CardService/UnlinkCard"
-	CardService_CancelCard_FullMethodName  = "/drainboard.v1.CardService/CancelCard"
-	CardService_FailCard_FullMethodName    = "/drainboard.v1.CardService/FailCard"
-	CardService_RetryCard_FullMethodName   = "/drainboard.v1.CardService/RetryCard"
-	CardService_AnswerCard_FullMethodName  = "/drainboard.v1.CardService/AnswerCard"
-	CardService_WaiveCard_FullMethodName   = "/drainboard.v1.CardService/WaiveCard"
-	CardService_RecheckCard_FullMethodName = "/drainboard.v1.CardService/RecheckCard"
-	CardService_LandCard_FullMethodName    = "/drainboard.v1.CardService/LandCard"
+	CardService_CreateCard_FullMethodName     = "/drainboard.v1.CardService/CreateCard"
+	CardService_GetCard_FullMethodName        = "/drainboard.v1.CardService/GetCard"
+	CardService_ListCards_FullMethodName      = "/drainboard.v1.CardService/ListCards"
+	CardService_UpdateCard_FullMethodName     = "/drainboard.v1.CardService/UpdateCard"
+	CardService_MoveCard_FullMethodName       = "/drainboard.v1.CardService/MoveCard"
+	CardService_LinkCard_FullMethodName       = "/drainboard.v1.CardService/LinkCard"
+	CardService_UnlinkCard_FullMethodName     = "/drainboard.v1.CardService/UnlinkCard"
+	CardService_CancelCard_FullMethodName     = "/drainboard.v1.CardService/CancelCard"
+	CardService_FailCard_FullMethodName       = "/drainboard.v1.CardService/FailCard"
+	CardService_RetryCard_FullMethodName      = "/drainboard.v1.CardService/RetryCard"
+	CardService_AnswerCard_FullMethodName     = "/drainboard.v1.CardService/AnswerCard"
+	CardService_WaiveCard_FullMethodName      = "/drainboard.v1.CardService/WaiveCard"
+	CardService_RecheckCard_FullMethodName    = "/drainboard.v1.CardService/RecheckCard"
+	CardService_LandCard_FullMethodName       = "/drainboard.v1.CardService/LandCard"
+	CardService_ApproveCard_FullMethodName    = "/drainboard.v1.CardService/ApproveCard"
+	CardService_RequestChanges_FullMethodName = "/drainboard.v1.CardService/RequestChanges"
+	CardService_RejectCard_FullMethodName     = "/drainboard.v1.CardService/RejectCard"
+	CardService_TakeCard_FullMethodName       = "/drainboard.v1.CardService/TakeCard"
+	CardService_SubmitCard_FullMethodName     = "/drainboard.v1.CardService/SubmitCard"
+	CardService_ArchiveCard_FullMethodName    = "/drainboard.v1.CardService/ArchiveCard"
+	CardService_UnarchiveCard_FullMethodName  = "/drainboard.v1.CardService/UnarchiveCard"
 )
 
 // CardServiceClient is the client API for CardService service.
@@ -50,7 +57,7 @@ type CardServiceClient interface {
 	// Edits a card. A live run keeps the contract that it pinned.
 	UpdateCard(ctx context.Context, in *UpdateCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Moves a card to a column, or before another card. Moving it out of its column stops its run and keeps
-	// its work. A move never lands or delivers anything.
+	// its work. A move never lands or delivers anything, and it needs room and the approval of each gate that it crosses.
 	MoveCard(ctx context.Context, in *MoveCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Adds blockers to a card. A link that closes a cycle is refused with the path.
 	LinkCard(ctx context.Context, in *LinkCardRequest, opts ...grpc.CallOption) (*Card, error)
@@ -62,7 +69,8 @@ type CardServiceClient interface {
 	FailCard(ctx context.Context, in *FailCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Reopens a parked card, or a terminal one that has no delivery, with fresh attempts.
 	RetryCard(ctx context.Context, in *RetryCardRequest, opts ...grpc.CallOption) (*Card, error)
-	// Answers the question of a parked card. Its work resumes.
+	// Answers a card's question, in mid-run or after it, or tells an agent that was blocked or lacked a credential
+	// how to go on. Its work resumes, with no attempt spent.
 	AnswerCard(ctx context.Context, in *AnswerCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Records a decision to go without a card, which releases its dependents, or without one of its criteria.
 	WaiveCard(ctx context.Context, in *WaiveCardRequest, opts ...grpc.CallOption) (*Card, error)
@@ -71,6 +79,20 @@ type CardServiceClient interface {
 	RecheckCard(ctx context.Context, in *RecheckCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Queues the merge of a candidate that has passed. It runs whether or not the runner is on.
 	LandCard(ctx context.Context, in *LandCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Approves a gate, at it or ahead of it. Whoever authored the candidate cannot.
+	ApproveCard(ctx context.Context, in *ApproveCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Sends a card that waits at a gate, or for its merge, back to the column that made its work.
+	RequestChanges(ctx context.Context, in *RequestChangesRequest, opts ...grpc.CallOption) (*Card, error)
+	// Ends a card that waits at a gate, or for its merge.
+	RejectCard(ctx context.Context, in *RejectCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Takes a card over. Its agent is stopped; once `run` is empty, the handoff has all of that agent's work.
+	TakeCard(ctx context.Context, in *TakeCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Queues a person's own commit to be checked and landed like any other. It runs whether or not the runner is on.
+	SubmitCard(ctx context.Context, in *SubmitCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Hides a card that has ended from lists.
+	ArchiveCard(ctx context.Context, in *ArchiveCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Shows an archived card again. Retrying or moving it does so too.
+	UnarchiveCard(ctx context.Context, in *UnarchiveCardRequest, opts ...grpc.CallOption) (*Card, error)
 }
 
 type cardServiceClient struct {
@@ -221,6 +243,76 @@ func (c *cardServiceClient) LandCard(ctx context.Context, in *LandCardRequest, o
 	return out, nil
 }
 
+func (c *cardServiceClient) ApproveCard(ctx context.Context, in *ApproveCardRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_ApproveCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) RequestChanges(ctx context.Context, in *RequestChangesRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_RequestChanges_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) RejectCard(ctx context.Context, in *RejectCardRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_RejectCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) TakeCard(ctx context.Context, in *TakeCardRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_TakeCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) SubmitCard(ctx context.Context, in *SubmitCardRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_SubmitCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) ArchiveCard(ctx context.Context, in *ArchiveCardRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_ArchiveCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cardServiceClient) UnarchiveCard(ctx context.Context, in *UnarchiveCardRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_UnarchiveCard_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CardServiceServer is the server API for CardService service.
 // All implementations should embed UnimplementedCardServiceServer
 // for forward compatibility.
@@ -236,7 +328,7 @@ type CardServiceServer interface {
 	// Edits a card. A live run keeps the contract that it pinned.
 	UpdateCard(context.Context, *UpdateCardRequest) (*Card, error)
 	// Moves a card to a column, or before another card. Moving it out of its column stops its run and keeps
-	// its work. A move never lands or delivers anything.
+	// its work. A move never lands or delivers anything, and it needs room and the approval of each gate that it crosses.
 	MoveCard(context.Context, *MoveCardRequest) (*Card, error)
 	// Adds blockers to a card. A link that closes a cycle is refused with the path.
 	LinkCard(context.Context, *LinkCardRequest) (*Card, error)
@@ -248,7 +340,8 @@ type CardServiceServer interface {
 	FailCard(context.Context, *FailCardRequest) (*Card, error)
 	// Reopens a parked card, or a terminal one that has no delivery, with fresh attempts.
 	RetryCard(context.Context, *RetryCardRequest) (*Card, error)
-	// Answers the question of a parked card. Its work resumes.
+	// Answers a card's question, in mid-run or after it, or tells an agent that was blocked or lacked a credential
+	// how to go on. Its work resumes, with no attempt spent.
 	AnswerCard(context.Context, *AnswerCardRequest) (*Card, error)
 	// Records a decision to go without a card, which releases its dependents, or without one of its criteria.
 	WaiveCard(context.Context, *WaiveCardRequest) (*Card, error)
@@ -257,6 +350,20 @@ type CardServiceServer interface {
 	RecheckCard(context.Context, *RecheckCardRequest) (*Card, error)
 	// Queues the merge of a candidate that has passed. It runs whether or not the runner is on.
 	LandCard(context.Context, *LandCardRequest) (*Card, error)
+	// Approves a gate, at it or ahead of it. Whoever authored the candidate cannot.
+	ApproveCard(context.Context, *ApproveCardRequest) (*Card, error)
+	// Sends a card that waits at a gate, or for its merge, back to the column that made its work.
+	RequestChanges(context.Context, *RequestChangesRequest) (*Card, error)
+	// Ends a card that waits at a gate, or for its merge.
+	RejectCard(context.Context, *RejectCardRequest) (*Card, error)
+	// Takes a card over. Its agent is stopped; once `run` is empty, the handoff has all of that agent's work.
+	TakeCard(context.Context, *TakeCardRequest) (*Card, error)
+	// Queues a person's own commit to be checked and landed like any other. It runs whether or not the runner is on.
+	SubmitCard(context.Context, *SubmitCardRequest) (*Card, error)
+	// Hides a card that has ended from lists.
+	ArchiveCard(context.Context, *ArchiveCardRequest) (*Card, error)
+	// Shows an archived card again. Retrying or moving it does so too.
+	UnarchiveCard(context.Context, *UnarchiveCardRequest) (*Card, error)
 }
 
 // UnimplementedCardServiceServer should be embedded to have
@@ -307,6 +414,27 @@ func (UnimplementedCardServiceServer) RecheckCard(context.Context, *RecheckCardR
 }
 func (UnimplementedCardServiceServer) LandCard(context.Context, *LandCardRequest) (*Card, error) {
 	return nil, status.Error(codes.Unimplemented, "method LandCard not implemented")
+}
+func (UnimplementedCardServiceServer) ApproveCard(context.Context, *ApproveCardRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method ApproveCard not implemented")
+}
+func (UnimplementedCardServiceServer) RequestChanges(context.Context, *RequestChangesRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method RequestChanges not implemented")
+}
+func (UnimplementedCardServiceServer) RejectCard(context.Context, *RejectCardRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method RejectCard not implemented")
+}
+func (UnimplementedCardServiceServer) TakeCard(context.Context, *TakeCardRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method TakeCard not implemented")
+}
+func (UnimplementedCardServiceServer) SubmitCard(context.Context, *SubmitCardRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method SubmitCard not implemented")
+}
+func (UnimplementedCardServiceServer) ArchiveCard(context.Context, *ArchiveCardRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method ArchiveCard not implemented")
+}
+func (UnimplementedCardServiceServer) UnarchiveCard(context.Context, *UnarchiveCardRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method UnarchiveCard not implemented")
 }
 func (UnimplementedCardServiceServer) testEmbeddedByValue() {}
 
@@ -580,6 +708,132 @@ func _CardService_LandCard_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CardService_ApproveCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ApproveCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).ApproveCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_ApproveCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).ApproveCard(ctx, req.(*ApproveCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_RequestChanges_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RequestChangesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).RequestChanges(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_RequestChanges_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).RequestChanges(ctx, req.(*RequestChangesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_RejectCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RejectCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).RejectCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_RejectCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).RejectCard(ctx, req.(*RejectCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_TakeCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TakeCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).TakeCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_TakeCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).TakeCard(ctx, req.(*TakeCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_SubmitCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SubmitCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).SubmitCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_SubmitCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).SubmitCard(ctx, req.(*SubmitCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_ArchiveCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ArchiveCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).ArchiveCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_ArchiveCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).ArchiveCard(ctx, req.(*ArchiveCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CardService_UnarchiveCard_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UnarchiveCardRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).UnarchiveCard(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_UnarchiveCard_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).UnarchiveCard(ctx, req.(*UnarchiveCardRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CardService_ServiceDesc is the grpc.ServiceDesc for CardService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -642,6 +896,34 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "LandCard",
 			Handler:    _CardService_LandCard_Handler,
+		},
+		{
+			MethodName: "ApproveCard",
+			Handler:    _CardService_ApproveCard_Handler,
+		},
+		{
+			MethodName: "RequestChanges",
+			Handler:    _CardService_RequestChanges_Handler,
+		},
+		{
+			MethodName: "RejectCard",
+			Handler:    _CardService_RejectCard_Handler,
+		},
+		{
+			MethodName: "TakeCard",
+			Handler:    _CardService_TakeCard_Handler,
+		},
+		{
+			MethodName: "SubmitCard",
+			Handler:    _CardService_SubmitCard_Handler,
+		},
+		{
+			MethodName: "ArchiveCard",
+			Handler:    _CardService_ArchiveCard_Handler,
+		},
+		{
+			MethodName: "UnarchiveCard",
+			Handler:    _CardService_UnarchiveCard_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

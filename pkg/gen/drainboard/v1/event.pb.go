@@ -33,7 +33,9 @@ type Event struct {
 	// runner.idle, agent.paused, card.created, card.updated, card.moved, card.canceled,
 	// card.failed, card.retried, card.answered, card.waived, card.recheck_queued, card.advanced, card.parked,
 	// card.returned, card.delivered, run.opened, run.started, run.succeeded, run.failed, run.stopped,
-	// landing.queued, landing.started, landing.permitted.
+	// landing.queued, landing.started, landing.permitted, card.approved, card.changes_requested,
+	// card.rejected, card.passed, card.asked, card.taken, card.submitted, card.archived, card.unarchived,
+	// card.commented, card.referenced, card.split, run.cited.
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// Who caused it: a token's name, or a service.
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
@@ -336,11 +338,11 @@ const file_drainboard_v1_event_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"T\n" +
 	"\x12WatchEventsRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
-	"\x05after\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05after2\x83\x02\n" +
-	"\fEventService\x12z\n" +
+	"\x05after\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05after2\x87\x02\n" +
+	"\fEventService\x12|\n" +
 	"\n" +
-	"ListEvents\x12 .drainboard.v1.ListEventsRequest\x1a!.drainboard.v1.ListEventsResponse\"'\x82\x80\x19\x02\b\x01\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/boards/{board}/events\x12w\n" +
-	"\vWatchEvents\x12!.drainboard.v1.WatchEventsRequest\x1a\x14.drainboard.v1.Event\"-\x82\x80\x19\x02\b\x01\x82\xd3\xe4\x93\x02!\x12\x1f/v1/boards/{board}/events:watch0\x01B\xb9\x01\n" +
+	"ListEvents\x12 .drainboard.v1.ListEventsRequest\x1a!.drainboard.v1.ListEventsResponse\")\x82\x80\x19\x04\b\x010\x01\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/boards/{board}/events\x12y\n" +
+	"\vWatchEvents\x12!.drainboard.v1.WatchEventsRequest\x1a\x14.drainboard.v1.Event\"/\x82\x80\x19\x04\b\x010\x01\x82\xd3\xe4\x93\x02!\x12\x1f/v1/boards/{board}/events:watch0\x01B\xb9\x01\n" +
 	"\x11com.drainboard.v1B\n" +
 	"EventProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 

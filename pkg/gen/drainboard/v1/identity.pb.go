@@ -36,7 +36,9 @@ type Token struct {
 	// The secret. It is returned once, when the token is made.
 	Token string `protobuf:"bytes,4,opt,name=token,proto3" json:"token,omitempty"`
 	// When it was made.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// The name of the outside agent that it acts as.
+	Agent         string `protobuf:"bytes,6,opt,name=agent,proto3" json:"agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -106,6 +108,13 @@ func (x *Token) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Token) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
 // The request of CreateTenant.
 type CreateTenantRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -155,10 +164,13 @@ func (x *CreateTenantRequest) GetKey() string {
 // The request of CreateToken.
 type CreateTokenRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The name that events show as the actor. The default is the role.
+	// The name that events show as the actor. The default is the agent's name, or the role with a suffix.
+	// Tokens with one name are one person.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// What it may do.
-	Role          Role `protobuf:"varint,2,opt,name=role,proto3,enum=drainboard.v1.Role" json:"role,omitempty"`
+	// What it may do. With `agent` it is ROLE_AGENT, the default, or ROLE_PLANNER for an agent that plans too.
+	Role Role `protobuf:"varint,2,opt,name=role,proto3,enum=drainboard.v1.Role" json:"role,omitempty"`
+	// The name of an outside agent for it to act as.
+	Agent         string `protobuf:"bytes,3,opt,name=agent,proto3" json:"agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +217,13 @@ func (x *CreateTokenRequest) GetRole() Role {
 		return x.Role
 	}
 	return Role_ROLE_UNSPECIFIED
+}
+
+func (x *CreateTokenRequest) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
 }
 
 // The request of ListTokens.
@@ -336,28 +355,176 @@ func (x *RevokeTokenRequest) GetId() string {
 	return ""
 }
 
+// The request of GetIdentity.
+type GetIdentityRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetIdentityRequest) Reset() {
+	*x = GetIdentityRequest{}
+	mi := &file_drainboard_v1_identity_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetIdentityRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetIdentityRequest) ProtoMessage() {}
+
+func (x *GetIdentityRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_identity_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetIdentityRequest.ProtoReflect.Descriptor instead.
+func (*GetIdentityRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_identity_proto_rawDescGZIP(), []int{6}
+}
+
+// Whose a token is.
+type Identity struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name that events show as the actor.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Its role. A run's token has none.
+	Role Role `protobuf:"varint,2,opt,name=role,proto3,enum=drainboard.v1.Role" json:"role,omitempty"`
+	// The outside agent that it acts as.
+	Agent string `protobuf:"bytes,3,opt,name=agent,proto3" json:"agent,omitempty"`
+	// For a run's token: the id of the run.
+	Run string `protobuf:"bytes,4,opt,name=run,proto3" json:"run,omitempty"`
+	// For a run's token: the key of its board.
+	Board string `protobuf:"bytes,5,opt,name=board,proto3" json:"board,omitempty"`
+	// For a run's token: the key of its card.
+	Card string `protobuf:"bytes,6,opt,name=card,proto3" json:"card,omitempty"`
+	// The public methods that it may call, such as /drainboard.v1.CardService/GetCard.
+	Methods       []string `protobuf:"bytes,7,rep,name=methods,proto3" json:"methods,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Identity) Reset() {
+	*x = Identity{}
+	mi := &file_drainboard_v1_identity_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Identity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Identity) ProtoMessage() {}
+
+func (x *Identity) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_identity_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Identity.ProtoReflect.Descriptor instead.
+func (*Identity) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_identity_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Identity) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Identity) GetRole() Role {
+	if x != nil {
+		return x.Role
+	}
+	return Role_ROLE_UNSPECIFIED
+}
+
+func (x *Identity) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *Identity) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *Identity) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *Identity) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *Identity) GetMethods() []string {
+	if x != nil {
+		return x.Methods
+	}
+	return nil
+}
+
 var File_drainboard_v1_identity_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_identity_proto_rawDesc = "" +
 	"\n" +
-	"\x1cdrainboard/v1/identity.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa7\x01\n" +
+	"\x1cdrainboard/v1/identity.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbd\x01\n" +
 	"\x05Token\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12'\n" +
 	"\x04role\x18\x03 \x01(\x0e2\x13.drainboard.v1.RoleR\x04role\x12\x14\n" +
 	"\x05token\x18\x04 \x01(\tR\x05token\x12;\n" +
 	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"2\n" +
+	"createTime\x12\x14\n" +
+	"\x05agent\x18\x06 \x01(\tR\x05agent\"2\n" +
 	"\x13CreateTenantRequest\x12\x1b\n" +
-	"\x03key\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x03key\"l\n" +
+	"\x03key\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x03key\"\x8d\x01\n" +
 	"\x12CreateTokenRequest\x12 \n" +
-	"\x04name\x18\x01 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x04name\x124\n" +
-	"\x04role\x18\x02 \x01(\x0e2\x13.drainboard.v1.RoleB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x04role\"\x13\n" +
+	"\x04name\x18\x01 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x04name\x121\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x13.drainboard.v1.RoleB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04role\x12\"\n" +
+	"\x05agent\x18\x03 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x05agent\"\x13\n" +
 	"\x11ListTokensRequest\"B\n" +
 	"\x12ListTokensResponse\x12,\n" +
 	"\x06tokens\x18\x01 \x03(\v2\x14.drainboard.v1.TokenR\x06tokens\".\n" +
 	"\x12RevokeTokenRequest\x12\x18\n" +
-	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id2\xbe\x03\n" +
+	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\"\x14\n" +
+	"\x12GetIdentityRequest\"\xb3\x01\n" +
+	"\bIdentity\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
+	"\x04role\x18\x02 \x01(\x0e2\x13.drainboard.v1.RoleR\x04role\x12\x14\n" +
+	"\x05agent\x18\x03 \x01(\tR\x05agent\x12\x10\n" +
+	"\x03run\x18\x04 \x01(\tR\x03run\x12\x14\n" +
+	"\x05board\x18\x05 \x01(\tR\x05board\x12\x12\n" +
+	"\x04card\x18\x06 \x01(\tR\x04card\x12\x18\n" +
+	"\amethods\x18\a \x03(\tR\amethods2\xab\x04\n" +
 	"\x0fIdentityService\x12h\n" +
 	"\fCreateTenant\x12\".drainboard.v1.CreateTenantRequest\x1a\x14.drainboard.v1.Token\"\x1e\x82\x80\x19\x04\b\x04\x18\x01\x82\xd3\xe4\x93\x02\x10:\x01*\"\v/v1/tenants\x12c\n" +
 	"\vCreateToken\x12!.drainboard.v1.CreateTokenRequest\x1a\x14.drainboard.v1.Token\"\x1b\x82\x80\x19\x02\b\x04\x82\xd3\xe4\x93\x02\x0f:\x01*\"\n" +
@@ -365,7 +532,8 @@ const file_drainboard_v1_identity_proto_rawDesc = "" +
 	"\n" +
 	"ListTokens\x12 .drainboard.v1.ListTokensRequest\x1a!.drainboard.v1.ListTokensResponse\"\x18\x82\x80\x19\x02\b\x04\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/v1/tokens\x12o\n" +
-	"\vRevokeToken\x12!.drainboard.v1.RevokeTokenRequest\x1a\x14.drainboard.v1.Token\"'\x82\x80\x19\x02\b\x04\x82\xd3\xe4\x93\x02\x1b:\x01*\"\x16/v1/tokens/{id}:revokeB\xbc\x01\n" +
+	"\vRevokeToken\x12!.drainboard.v1.RevokeTokenRequest\x1a\x14.drainboard.v1.Token\"'\x82\x80\x19\x02\b\x04\x82\xd3\xe4\x93\x02\x1b:\x01*\"\x16/v1/tokens/{id}:revoke\x12k\n" +
+	"\vGetIdentity\x12!.drainboard.v1.GetIdentityRequest\x1a\x17.drainboard.v1.Identity\" \x82\x80\x19\b\b\x01\x10\x01(\x010\x01\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/identityB\xbc\x01\n" +
 	"\x11com.drainboard.v1B\rIdentityProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -380,7 +548,7 @@ func file_drainboard_v1_identity_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_identity_proto_rawDescData
 }
 
-var file_drainboard_v1_identity_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_drainboard_v1_identity_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_drainboard_v1_identity_proto_goTypes = []any{
 	(*Token)(nil),                 // 0: drainboard.v1.Token
 	(*CreateTenantRequest)(nil),   // 1: drainboard.v1.CreateTenantRequest
@@ -388,27 +556,32 @@ var file_drainboard_v1_identity_proto_goTypes = []any{
 	(*ListTokensRequest)(nil),     // 3: drainboard.v1.ListTokensRequest
 	(*ListTokensResponse)(nil),    // 4: drainboard.v1.ListTokensResponse
 	(*RevokeTokenRequest)(nil),    // 5: drainboard.v1.RevokeTokenRequest
-	(Role)(0),                     // 6: drainboard.v1.Role
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*GetIdentityRequest)(nil),    // 6: drainboard.v1.GetIdentityRequest
+	(*Identity)(nil),              // 7: drainboard.v1.Identity
+	(Role)(0),                     // 8: drainboard.v1.Role
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 }
 var file_drainboard_v1_identity_proto_depIdxs = []int32{
-	6, // 0: drainboard.v1.Token.role:type_name -> drainboard.v1.Role
-	7, // 1: drainboard.v1.Token.create_time:type_name -> google.protobuf.Timestamp
-	6, // 2: drainboard.v1.CreateTokenRequest.role:type_name -> drainboard.v1.Role
-	0, // 3: drainboard.v1.ListTokensResponse.tokens:type_name -> drainboard.v1.Token
-	1, // 4: drainboard.v1.IdentityService.CreateTenant:input_type -> drainboard.v1.CreateTenantRequest
-	2, // 5: drainboard.v1.IdentityService.CreateToken:input_type -> drainboard.v1.CreateTokenRequest
-	3, // 6: drainboard.v1.IdentityService.ListTokens:input_type -> drainboard.v1.ListTokensRequest
-	5, // 7: drainboard.v1.IdentityService.RevokeToken:input_type -> drainboard.v1.RevokeTokenRequest
-	0, // 8: drainboard.v1.IdentityService.CreateTenant:output_type -> drainboard.v1.Token
-	0, // 9: drainboard.v1.IdentityService.CreateToken:output_type -> drainboard.v1.Token
-	4, // 10: drainboard.v1.IdentityService.ListTokens:output_type -> drainboard.v1.ListTokensResponse
-	0, // 11: drainboard.v1.IdentityService.RevokeToken:output_type -> drainboard.v1.Token
-	8, // [8:12] is the sub-list for method output_type
-	4, // [4:8] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	8,  // 0: drainboard.v1.Token.role:type_name -> drainboard.v1.Role
+	9,  // 1: drainboard.v1.Token.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 2: drainboard.v1.CreateTokenRequest.role:type_name -> drainboard.v1.Role
+	0,  // 3: drainboard.v1.ListTokensResponse.tokens:type_name -> drainboard.v1.Token
+	8,  // 4: drainboard.v1.Identity.role:type_name -> drainboard.v1.Role
+	1,  // 5: drainboard.v1.IdentityService.CreateTenant:input_type -> drainboard.v1.CreateTenantRequest
+	2,  // 6: drainboard.v1.IdentityService.CreateToken:input_type -> drainboard.v1.CreateTokenRequest
+	3,  // 7: drainboard.v1.IdentityService.ListTokens:input_type -> drainboard.v1.ListTokensRequest
+	5,  // 8: drainboard.v1.IdentityService.RevokeToken:input_type -> drainboard.v1.RevokeTokenRequest
+	6,  // 9: drainboard.v1.IdentityService.GetIdentity:input_type -> drainboard.v1.GetIdentityRequest
+	0,  // 10: drainboard.v1.IdentityService.CreateTenant:output_type -> drainboard.v1.Token
+	0,  // 11: drainboard.v1.IdentityService.CreateToken:output_type -> drainboard.v1.Token
+	4,  // 12: drainboard.v1.IdentityService.ListTokens:output_type -> drainboard.v1.ListTokensResponse
+	0,  // 13: drainboard.v1.IdentityService.RevokeToken:output_type -> drainboard.v1.Token
+	7,  // 14: drainboard.v1.IdentityService.GetIdentity:output_type -> drainboard.v1.Identity
+	10, // [10:15] is the sub-list for method output_type
+	5,  // [5:10] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_identity_proto_init() }
@@ -424,7 +597,7 @@ func file_drainboard_v1_identity_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_identity_proto_rawDesc), len(file_drainboard_v1_identity_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

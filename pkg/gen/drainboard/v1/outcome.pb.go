@@ -31,7 +31,7 @@ const (
 	Cause_CAUSE_UNSPECIFIED Cause = 0
 	// The workspace's `setup` failed.
 	Cause_CAUSE_SETUP_FAILED Cause = 1
-	// The agent exited with a status other than 0.
+	// The agent exited with a status other than 0, or said that it had failed.
 	Cause_CAUSE_AGENT_FAILED Cause = 2
 	// The agent ran past the board's `max_runtime`.
 	Cause_CAUSE_TIMED_OUT Cause = 3
@@ -61,6 +61,16 @@ const (
 	Cause_CAUSE_CHANGES_REQUESTED Cause = 15
 	// What the agent left could not be made into a commit.
 	Cause_CAUSE_CAPTURE_FAILED Cause = 16
+	// The column's completion requirement is not met. No attempt is spent.
+	Cause_CAUSE_INCOMPLETE Cause = 17
+	// The agent said that something outside the card blocks it. No attempt is spent.
+	Cause_CAUSE_BLOCKED Cause = 18
+	// The agent said that it lacks a credential. No attempt is spent.
+	Cause_CAUSE_AUTH_REQUIRED Cause = 19
+	// The agent gave the card back. No attempt is spent.
+	Cause_CAUSE_RELEASED Cause = 20
+	// The commit that was cited is not in the repository.
+	Cause_CAUSE_COMMIT_MISSING Cause = 21
 )
 
 // Enum value maps for Cause.
@@ -83,6 +93,11 @@ var (
 		14: "CAUSE_QUESTION",
 		15: "CAUSE_CHANGES_REQUESTED",
 		16: "CAUSE_CAPTURE_FAILED",
+		17: "CAUSE_INCOMPLETE",
+		18: "CAUSE_BLOCKED",
+		19: "CAUSE_AUTH_REQUIRED",
+		20: "CAUSE_RELEASED",
+		21: "CAUSE_COMMIT_MISSING",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED":         0,
@@ -102,6 +117,11 @@ var (
 		"CAUSE_QUESTION":            14,
 		"CAUSE_CHANGES_REQUESTED":   15,
 		"CAUSE_CAPTURE_FAILED":      16,
+		"CAUSE_INCOMPLETE":          17,
+		"CAUSE_BLOCKED":             18,
+		"CAUSE_AUTH_REQUIRED":       19,
+		"CAUSE_RELEASED":            20,
+		"CAUSE_COMMIT_MISSING":      21,
 	}
 )
 
@@ -225,7 +245,8 @@ type Outcome struct {
 	Criteria []*CriterionResult `protobuf:"bytes,13,rep,name=criteria,proto3" json:"criteria,omitempty"`
 	// Whether it succeeded, at least one handle passed, and no criterion is unproven or waived.
 	Verified bool `protobuf:"varint,14,opt,name=verified,proto3" json:"verified,omitempty"`
-	// Whether the board has no repository, so that there was no commit to observe.
+	// Whether the board has no repository, so that there was no commit to observe. For an outside agent the
+	// outcome then rests on its word and the completion requirement alone.
 	Declared bool `protobuf:"varint,15,opt,name=declared,proto3" json:"declared,omitempty"`
 	// What the agent said about its own work. It can stop a card, and never delivers one.
 	Declaration *Declaration `protobuf:"bytes,16,opt,name=declaration,proto3" json:"declaration,omitempty"`
@@ -484,7 +505,8 @@ func (x *CriterionResult) GetOutput() string {
 	return ""
 }
 
-// What an agent wrote, as JSON, to the file named by DRAINBOARD_RESULT.
+// What an agent says at the end of its run. An agent in a lane writes it, as JSON, to the file named by
+// DRAINBOARD_RESULT.
 type Declaration struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What it did, in its own words.
@@ -493,10 +515,21 @@ type Declaration struct {
 	Handoff *structpb.Struct `protobuf:"bytes,2,opt,name=handoff,proto3" json:"handoff,omitempty"`
 	// A question for a person. It parks the card.
 	Question string `protobuf:"bytes,3,opt,name=question,proto3" json:"question,omitempty"`
-	// When it reviews: `pass` or `changes`. The latter parks the card.
+	// When it reviews: `pass` or `changes`. The latter returns the card to the column that made its work,
+	// or parks it if there is none.
 	Verdict string `protobuf:"bytes,4,opt,name=verdict,proto3" json:"verdict,omitempty"`
 	// What it wants changed.
-	Findings      []string `protobuf:"bytes,5,rep,name=findings,proto3" json:"findings,omitempty"`
+	Findings []string `protobuf:"bytes,5,rep,name=findings,proto3" json:"findings,omitempty"`
+	// What blocks it, other than a question or a credential. It parks the card.
+	Blocked string `protobuf:"bytes,6,opt,name=blocked,proto3" json:"blocked,omitempty"`
+	// The credential that it lacks. The card becomes auth-required.
+	AuthRequired string `protobuf:"bytes,7,opt,name=auth_required,json=authRequired,proto3" json:"auth_required,omitempty"`
+	// Why it could not do the work. The run fails.
+	Failure string `protobuf:"bytes,8,opt,name=failure,proto3" json:"failure,omitempty"`
+	// Why it gives the card back, with no attempt spent.
+	Release string `protobuf:"bytes,9,opt,name=release,proto3" json:"release,omitempty"`
+	// Whether a person is to review the work, at a gate named `review`, before the card goes on.
+	Review        bool `protobuf:"varint,10,opt,name=review,proto3" json:"review,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -566,6 +599,41 @@ func (x *Declaration) GetFindings() []string {
 	return nil
 }
 
+func (x *Declaration) GetBlocked() string {
+	if x != nil {
+		return x.Blocked
+	}
+	return ""
+}
+
+func (x *Declaration) GetAuthRequired() string {
+	if x != nil {
+		return x.AuthRequired
+	}
+	return ""
+}
+
+func (x *Declaration) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *Declaration) GetRelease() string {
+	if x != nil {
+		return x.Release
+	}
+	return ""
+}
+
+func (x *Declaration) GetReview() bool {
+	if x != nil {
+		return x.Review
+	}
+	return false
+}
+
 var File_drainboard_v1_outcome_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_outcome_proto_rawDesc = "" +
@@ -602,13 +670,19 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\x06status\x18\x02 \x01(\x0e2\x1e.drainboard.v1.CriterionStatusR\x06status\x12\x1f\n" +
 	"\vexit_status\x18\x03 \x01(\x05R\n" +
 	"exitStatus\x12\x16\n" +
-	"\x06output\x18\x04 \x01(\tR\x06output\"\xac\x01\n" +
+	"\x06output\x18\x04 \x01(\tR\x06output\"\xb7\x02\n" +
 	"\vDeclaration\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x121\n" +
 	"\ahandoff\x18\x02 \x01(\v2\x17.google.protobuf.StructR\ahandoff\x12\x1a\n" +
 	"\bquestion\x18\x03 \x01(\tR\bquestion\x12\x18\n" +
 	"\averdict\x18\x04 \x01(\tR\averdict\x12\x1a\n" +
-	"\bfindings\x18\x05 \x03(\tR\bfindings*\xaa\x03\n" +
+	"\bfindings\x18\x05 \x03(\tR\bfindings\x12\x18\n" +
+	"\ablocked\x18\x06 \x01(\tR\ablocked\x12#\n" +
+	"\rauth_required\x18\a \x01(\tR\fauthRequired\x12\x18\n" +
+	"\afailure\x18\b \x01(\tR\afailure\x12\x18\n" +
+	"\arelease\x18\t \x01(\tR\arelease\x12\x16\n" +
+	"\x06review\x18\n" +
+	" \x01(\bR\x06review*\x9a\x04\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CAUSE_SETUP_FAILED\x10\x01\x12\x16\n" +
@@ -628,7 +702,12 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\x10CAUSE_HOST_FAULT\x10\r\x12\x12\n" +
 	"\x0eCAUSE_QUESTION\x10\x0e\x12\x1b\n" +
 	"\x17CAUSE_CHANGES_REQUESTED\x10\x0f\x12\x18\n" +
-	"\x14CAUSE_CAPTURE_FAILED\x10\x10*\xa9\x01\n" +
+	"\x14CAUSE_CAPTURE_FAILED\x10\x10\x12\x14\n" +
+	"\x10CAUSE_INCOMPLETE\x10\x11\x12\x11\n" +
+	"\rCAUSE_BLOCKED\x10\x12\x12\x17\n" +
+	"\x13CAUSE_AUTH_REQUIRED\x10\x13\x12\x12\n" +
+	"\x0eCAUSE_RELEASED\x10\x14\x12\x18\n" +
+	"\x14CAUSE_COMMIT_MISSING\x10\x15*\xa9\x01\n" +
 	"\x0fCriterionStatus\x12 \n" +
 	"\x1cCRITERION_STATUS_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17CRITERION_STATUS_PASSED\x10\x01\x12\x1b\n" +

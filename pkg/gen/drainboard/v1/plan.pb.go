@@ -33,7 +33,11 @@ type Plan struct {
 	// The board. Its `workspace` and `agents` come from the fields above.
 	Board *Board `protobuf:"bytes,3,opt,name=board,proto3" json:"board,omitempty"`
 	// The cards, each with a key. A new one starts in the drainable column unless it names another.
-	Cards         []*Card `protobuf:"bytes,4,rep,name=cards,proto3" json:"cards,omitempty"`
+	Cards []*Card `protobuf:"bytes,4,rep,name=cards,proto3" json:"cards,omitempty"`
+	// Capabilities to record in the tenant's catalog.
+	Capabilities []*Capability `protobuf:"bytes,5,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
+	// Labels to record in the tenant's catalog.
+	Labels        []*Label `protobuf:"bytes,6,rep,name=labels,proto3" json:"labels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -96,10 +100,24 @@ func (x *Plan) GetCards() []*Card {
 	return nil
 }
 
+func (x *Plan) GetCapabilities() []*Capability {
+	if x != nil {
+		return x.Capabilities
+	}
+	return nil
+}
+
+func (x *Plan) GetLabels() []*Label {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
 // One thing that applying a plan changes.
 type Change struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What changes: `board`, `agent` or `card`.
+	// What changes: `board`, `agent`, `capability`, `label` or `card`.
 	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// Its key or name.
 	Key string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
@@ -293,13 +311,15 @@ var File_drainboard_v1_plan_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_plan_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/plan.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/agent.proto\x1a\x19drainboard/v1/board.proto\x1a\x18drainboard/v1/card.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\"\xe1\x01\n" +
+	"\x18drainboard/v1/plan.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/agent.proto\x1a\x19drainboard/v1/board.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/catalog.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\"\xe4\x02\n" +
 	"\x04Plan\x126\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x126\n" +
 	"\x06agents\x18\x02 \x03(\v2\x14.drainboard.v1.AgentB\b\xbaH\x05\x92\x01\x02\x10dR\x06agents\x122\n" +
 	"\x05board\x18\x03 \x01(\v2\x14.drainboard.v1.BoardB\x06\xbaH\x03\xc8\x01\x01R\x05board\x125\n" +
 	"\x05cards\x18\x04 \x03(\v2\x13.drainboard.v1.CardB\n" +
-	"\xbaH\a\x92\x01\x04\x10\xc0\x9a\fR\x05cards\"`\n" +
+	"\xbaH\a\x92\x01\x04\x10\xc0\x9a\fR\x05cards\x12H\n" +
+	"\fcapabilities\x18\x05 \x03(\v2\x19.drainboard.v1.CapabilityB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\fcapabilities\x127\n" +
+	"\x06labels\x18\x06 \x03(\v2\x14.drainboard.v1.LabelB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\x06labels\"`\n" +
 	"\x06Change\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\x12\x18\n" +
@@ -338,22 +358,26 @@ var file_drainboard_v1_plan_proto_goTypes = []any{
 	(*Agent)(nil),             // 5: drainboard.v1.Agent
 	(*Board)(nil),             // 6: drainboard.v1.Board
 	(*Card)(nil),              // 7: drainboard.v1.Card
+	(*Capability)(nil),        // 8: drainboard.v1.Capability
+	(*Label)(nil),             // 9: drainboard.v1.Label
 }
 var file_drainboard_v1_plan_proto_depIdxs = []int32{
-	4, // 0: drainboard.v1.Plan.workspace:type_name -> drainboard.v1.Workspace
-	5, // 1: drainboard.v1.Plan.agents:type_name -> drainboard.v1.Agent
-	6, // 2: drainboard.v1.Plan.board:type_name -> drainboard.v1.Board
-	7, // 3: drainboard.v1.Plan.cards:type_name -> drainboard.v1.Card
-	0, // 4: drainboard.v1.ApplyPlanRequest.plan:type_name -> drainboard.v1.Plan
-	6, // 5: drainboard.v1.ApplyPlanResponse.board:type_name -> drainboard.v1.Board
-	1, // 6: drainboard.v1.ApplyPlanResponse.changes:type_name -> drainboard.v1.Change
-	2, // 7: drainboard.v1.PlanService.ApplyPlan:input_type -> drainboard.v1.ApplyPlanRequest
-	3, // 8: drainboard.v1.PlanService.ApplyPlan:output_type -> drainboard.v1.ApplyPlanResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4,  // 0: drainboard.v1.Plan.workspace:type_name -> drainboard.v1.Workspace
+	5,  // 1: drainboard.v1.Plan.agents:type_name -> drainboard.v1.Agent
+	6,  // 2: drainboard.v1.Plan.board:type_name -> drainboard.v1.Board
+	7,  // 3: drainboard.v1.Plan.cards:type_name -> drainboard.v1.Card
+	8,  // 4: drainboard.v1.Plan.capabilities:type_name -> drainboard.v1.Capability
+	9,  // 5: drainboard.v1.Plan.labels:type_name -> drainboard.v1.Label
+	0,  // 6: drainboard.v1.ApplyPlanRequest.plan:type_name -> drainboard.v1.Plan
+	6,  // 7: drainboard.v1.ApplyPlanResponse.board:type_name -> drainboard.v1.Board
+	1,  // 8: drainboard.v1.ApplyPlanResponse.changes:type_name -> drainboard.v1.Change
+	2,  // 9: drainboard.v1.PlanService.ApplyPlan:input_type -> drainboard.v1.ApplyPlanRequest
+	3,  // 10: drainboard.v1.PlanService.ApplyPlan:output_type -> drainboard.v1.ApplyPlanResponse
+	10, // [10:11] is the sub-list for method output_type
+	9,  // [9:10] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_plan_proto_init() }
@@ -365,6 +389,7 @@ func file_drainboard_v1_plan_proto_init() {
 	file_drainboard_v1_agent_proto_init()
 	file_drainboard_v1_board_proto_init()
 	file_drainboard_v1_card_proto_init()
+	file_drainboard_v1_catalog_proto_init()
 	file_drainboard_v1_workspace_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

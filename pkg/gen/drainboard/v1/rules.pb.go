@@ -62,6 +62,14 @@ var file_drainboard_v1_rules_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "varint,51205,opt,name=git_name",
 		Filename:      "drainboard/v1/rules.proto",
 	},
+	{
+		ExtendedType:  (*validate.StringRules)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         51206,
+		Name:          "drainboard.v1.commit",
+		Tag:           "varint,51206,opt,name=commit",
+		Filename:      "drainboard/v1/rules.proto",
+	},
 }
 
 // Extension fields to validate.StringRules.
@@ -86,6 +94,10 @@ var (
 	//
 	// optional bool git_name = 51205;
 	E_GitName = &file_drainboard_v1_rules_proto_extTypes[4]
+	// The string is empty, or the full id of a commit.
+	//
+	// optional bool commit = 51206;
+	E_Commit = &file_drainboard_v1_rules_proto_extTypes[5]
 )
 
 var File_drainboard_v1_rules_proto protoreflect.FileDescriptor
@@ -108,7 +120,10 @@ const file_drainboard_v1_rules_proto_rawDesc = "" +
 	"\x0estring.command\x12(must be at most 65536 bytes, without NUL\x1a5bytes(this).size() <= 65536 && !this.matches('\\\\x00')R\acommand:\x8d\x02\n" +
 	"\bgit_name\x12\x19.buf.validate.StringRules\x18\x85\x90\x03 \x01(\bB\xd4\x01\xc2H\xd0\x01\n" +
 	"\xcd\x01\n" +
-	"\x0fstring.git_name\x126must be a name that git accepts for a branch or remote\x1a\x81\x01this.size() <= 200 && !this.matches('^[-/]|(^|/)\\\\.|\\\\.\\\\.|//|@\\\\{|\\\\.lock(/|$)|[/.]$|^@$|^HEAD$|[\\\\x00-\\\\x20\\\\x7f~^:?*\\\\[\\\\\\\\]')R\agitNameB\xb9\x01\n" +
+	"\x0fstring.git_name\x126must be a name that git accepts for a branch or remote\x1a\x81\x01this.size() <= 200 && !this.matches('^[-/]|(^|/)\\\\.|\\\\.\\\\.|//|@\\\\{|\\\\.lock(/|$)|[/.]$|^@$|^HEAD$|[\\\\x00-\\\\x20\\\\x7f~^:?*\\\\[\\\\\\\\]')R\agitName:\xcd\x01\n" +
+	"\x06commit\x12\x19.buf.validate.StringRules\x18\x86\x90\x03 \x01(\bB\x97\x01\xc2H\x93\x01\n" +
+	"\x90\x01\n" +
+	"\rstring.commit\x12Bmust be the full id of a commit, as `git rev-parse HEAD` prints it\x1a;this == '' || this.matches('^([0-9a-f]{40}|[0-9a-f]{64})$')R\x06commitB\xb9\x01\n" +
 	"\x11com.drainboard.v1B\n" +
 	"RulesProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1"
 
@@ -121,10 +136,11 @@ var file_drainboard_v1_rules_proto_depIdxs = []int32{
 	0, // 2: drainboard.v1.repository_path:extendee -> buf.validate.StringRules
 	0, // 3: drainboard.v1.command:extendee -> buf.validate.StringRules
 	0, // 4: drainboard.v1.git_name:extendee -> buf.validate.StringRules
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	0, // [0:5] is the sub-list for extension extendee
+	0, // 5: drainboard.v1.commit:extendee -> buf.validate.StringRules
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	0, // [0:6] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
 }
 
@@ -140,7 +156,7 @@ func file_drainboard_v1_rules_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_rules_proto_rawDesc), len(file_drainboard_v1_rules_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   0,
-			NumExtensions: 5,
+			NumExtensions: 6,
 			NumServices:   0,
 		},
 		GoTypes:           file_drainboard_v1_rules_proto_goTypes,

@@ -91,9 +91,9 @@ type Run struct {
 	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	// The key of the column.
 	Column string `protobuf:"bytes,3,opt,name=column,proto3" json:"column,omitempty"`
-	// The name of the agent. Empty for a recheck, which has none.
+	// The name of the agent. Empty for a recheck or a person's submission, which have none.
 	Agent string `protobuf:"bytes,4,opt,name=agent,proto3" json:"agent,omitempty"`
-	// The name of the lane host.
+	// The name of the lane host. For an outside agent, empty until a host is given its commit to check.
 	Host string `protobuf:"bytes,5,opt,name=host,proto3" json:"host,omitempty"`
 	// The directory in which it happens, once that is made.
 	Lane string `protobuf:"bytes,6,opt,name=lane,proto3" json:"lane,omitempty"`
@@ -110,7 +110,9 @@ type Run struct {
 	// When its lane was ready and its agent started.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
 	// When it ended.
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// Whether its agent is an outside one.
+	Outside       bool `protobuf:"varint,14,opt,name=outside,proto3" json:"outside,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -236,6 +238,13 @@ func (x *Run) GetEndTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Run) GetOutside() bool {
+	if x != nil {
+		return x.Outside
+	}
+	return false
+}
+
 // What a run pins when it opens. Later edits do not change it.
 type Contract struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -249,14 +258,20 @@ type Contract struct {
 	Areas []string `protobuf:"bytes,4,rep,name=areas,proto3" json:"areas,omitempty"`
 	// The card's priority.
 	Priority Priority `protobuf:"varint,5,opt,name=priority,proto3,enum=drainboard.v1.Priority" json:"priority,omitempty"`
-	// Whether the card only reads.
+	// Whether the card or its column only reads.
 	ReadOnly bool `protobuf:"varint,6,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	// The column's instructions.
 	Instructions string `protobuf:"bytes,7,opt,name=instructions,proto3" json:"instructions,omitempty"`
 	// The workspace, with its commands. Absent on a board with no repository.
 	Workspace *Workspace `protobuf:"bytes,8,opt,name=workspace,proto3" json:"workspace,omitempty"`
 	// How long each command may run.
-	MaxRuntime    *durationpb.Duration `protobuf:"bytes,9,opt,name=max_runtime,json=maxRuntime,proto3" json:"max_runtime,omitempty"`
+	MaxRuntime *durationpb.Duration `protobuf:"bytes,9,opt,name=max_runtime,json=maxRuntime,proto3" json:"max_runtime,omitempty"`
+	// The column's completion requirement.
+	Completion *Completion `protobuf:"bytes,10,opt,name=completion,proto3" json:"completion,omitempty"`
+	// Whether it is the column that only reads, so that the card's earlier work stays its candidate.
+	ReadOnlyColumn bool `protobuf:"varint,11,opt,name=read_only_column,json=readOnlyColumn,proto3" json:"read_only_column,omitempty"`
+	// Whether the criteria are for information only, because this column does not do the work. No handle is run.
+	SkipHandles   bool `protobuf:"varint,12,opt,name=skip_handles,json=skipHandles,proto3" json:"skip_handles,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -352,6 +367,27 @@ func (x *Contract) GetMaxRuntime() *durationpb.Duration {
 		return x.MaxRuntime
 	}
 	return nil
+}
+
+func (x *Contract) GetCompletion() *Completion {
+	if x != nil {
+		return x.Completion
+	}
+	return nil
+}
+
+func (x *Contract) GetReadOnlyColumn() bool {
+	if x != nil {
+		return x.ReadOnlyColumn
+	}
+	return false
+}
+
+func (x *Contract) GetSkipHandles() bool {
+	if x != nil {
+		return x.SkipHandles
+	}
+	return false
 }
 
 // The request of GetRun.
@@ -537,11 +573,167 @@ func (x *ListRunsResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of CheckDrift.
+type CheckDriftRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board         string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckDriftRequest) Reset() {
+	*x = CheckDriftRequest{}
+	mi := &file_drainboard_v1_run_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckDriftRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckDriftRequest) ProtoMessage() {}
+
+func (x *CheckDriftRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_run_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckDriftRequest.ProtoReflect.Descriptor instead.
+func (*CheckDriftRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *CheckDriftRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+// The response of CheckDrift.
+type CheckDriftResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One entry for each live run that differs.
+	Drifts        []*Drift `protobuf:"bytes,1,rep,name=drifts,proto3" json:"drifts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckDriftResponse) Reset() {
+	*x = CheckDriftResponse{}
+	mi := &file_drainboard_v1_run_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckDriftResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckDriftResponse) ProtoMessage() {}
+
+func (x *CheckDriftResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_run_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckDriftResponse.ProtoReflect.Descriptor instead.
+func (*CheckDriftResponse) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CheckDriftResponse) GetDrifts() []*Drift {
+	if x != nil {
+		return x.Drifts
+	}
+	return nil
+}
+
+// Where a live run's contract differs from what a run would pin now.
+type Drift struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the card.
+	Card string `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
+	// The id of the run.
+	Run string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	// The fields of the contract, such as `criteria` or `workspace.check`.
+	Fields        []string `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Drift) Reset() {
+	*x = Drift{}
+	mi := &file_drainboard_v1_run_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Drift) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Drift) ProtoMessage() {}
+
+func (x *Drift) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_run_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Drift.ProtoReflect.Descriptor instead.
+func (*Drift) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Drift) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *Drift) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *Drift) GetFields() []string {
+	if x != nil {
+		return x.Fields
+	}
+	return nil
+}
+
 var File_drainboard_v1_run_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe8\x03\n" +
+	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x04\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x16\n" +
@@ -559,7 +751,8 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"createTime\x129\n" +
 	"\n" +
 	"start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
-	"\bend_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\xee\x02\n" +
+	"\bend_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x18\n" +
+	"\aoutside\x18\x0e \x01(\bR\aoutside\"\xf6\x03\n" +
 	"\bContract\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x124\n" +
@@ -570,7 +763,13 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\finstructions\x18\a \x01(\tR\finstructions\x126\n" +
 	"\tworkspace\x18\b \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x12:\n" +
 	"\vmax_runtime\x18\t \x01(\v2\x19.google.protobuf.DurationR\n" +
-	"maxRuntime\"L\n" +
+	"maxRuntime\x129\n" +
+	"\n" +
+	"completion\x18\n" +
+	" \x01(\v2\x19.drainboard.v1.CompletionR\n" +
+	"completion\x12(\n" +
+	"\x10read_only_column\x18\v \x01(\bR\x0ereadOnlyColumn\x12!\n" +
+	"\fskip_handles\x18\f \x01(\bR\vskipHandles\"L\n" +
 	"\rGetRunRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1a\n" +
 	"\x03run\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\"\x99\x01\n" +
@@ -582,17 +781,27 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\x04card\x18\x04 \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x04card\"b\n" +
 	"\x10ListRunsResponse\x12&\n" +
 	"\x04runs\x18\x01 \x03(\v2\x12.drainboard.v1.RunR\x04runs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken*m\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"4\n" +
+	"\x11CheckDriftRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\"B\n" +
+	"\x12CheckDriftResponse\x12,\n" +
+	"\x06drifts\x18\x01 \x03(\v2\x14.drainboard.v1.DriftR\x06drifts\"E\n" +
+	"\x05Drift\x12\x12\n" +
+	"\x04card\x18\x01 \x01(\tR\x04card\x12\x10\n" +
+	"\x03run\x18\x02 \x01(\tR\x03run\x12\x16\n" +
+	"\x06fields\x18\x03 \x03(\tR\x06fields*m\n" +
 	"\tRunEnding\x12\x1a\n" +
 	"\x16RUN_ENDING_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13RUN_ENDING_FINISHED\x10\x01\x12\x16\n" +
 	"\x12RUN_ENDING_STOPPED\x10\x02\x12\x13\n" +
-	"\x0fRUN_ENDING_LOST\x10\x032\xf9\x01\n" +
+	"\x0fRUN_ENDING_LOST\x10\x032\xfe\x02\n" +
 	"\n" +
-	"RunService\x12u\n" +
-	"\x06GetRun\x12\x1c.drainboard.v1.GetRunRequest\x1a\x12.drainboard.v1.Run\"9\x82\x80\x19\x10\b\x01\x10\x01\"\n" +
-	"dispatcher\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/boards/{board}/runs/{run}\x12t\n" +
-	"\bListRuns\x12\x1e.drainboard.v1.ListRunsRequest\x1a\x1f.drainboard.v1.ListRunsResponse\"'\x82\x80\x19\x04\b\x01\x10\x01\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/boards/{board}/runsB\xb7\x01\n" +
+	"RunService\x12y\n" +
+	"\x06GetRun\x12\x1c.drainboard.v1.GetRunRequest\x1a\x12.drainboard.v1.Run\"=\x82\x80\x19\x14\b\x01\x10\x01\"\n" +
+	"dispatcher(\x010\x01\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/boards/{board}/runs/{run}\x12x\n" +
+	"\bListRuns\x12\x1e.drainboard.v1.ListRunsRequest\x1a\x1f.drainboard.v1.ListRunsResponse\"+\x82\x80\x19\b\b\x01\x10\x01(\x010\x01\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/boards/{board}/runs\x12{\n" +
+	"\n" +
+	"CheckDrift\x12 .drainboard.v1.CheckDriftRequest\x1a!.drainboard.v1.CheckDriftResponse\"(\x82\x80\x19\x04\b\x010\x01\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/boards/{board}/driftB\xb7\x01\n" +
 	"\x11com.drainboard.v1B\bRunProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -608,7 +817,7 @@ func file_drainboard_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_drainboard_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_drainboard_v1_run_proto_goTypes = []any{
 	(RunEnding)(0),                // 0: drainboard.v1.RunEnding
 	(*Run)(nil),                   // 1: drainboard.v1.Run
@@ -616,34 +825,42 @@ var file_drainboard_v1_run_proto_goTypes = []any{
 	(*GetRunRequest)(nil),         // 3: drainboard.v1.GetRunRequest
 	(*ListRunsRequest)(nil),       // 4: drainboard.v1.ListRunsRequest
 	(*ListRunsResponse)(nil),      // 5: drainboard.v1.ListRunsResponse
-	(*Outcome)(nil),               // 6: drainboard.v1.Outcome
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*Criterion)(nil),             // 8: drainboard.v1.Criterion
-	(Priority)(0),                 // 9: drainboard.v1.Priority
-	(*Workspace)(nil),             // 10: drainboard.v1.Workspace
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*CheckDriftRequest)(nil),     // 6: drainboard.v1.CheckDriftRequest
+	(*CheckDriftResponse)(nil),    // 7: drainboard.v1.CheckDriftResponse
+	(*Drift)(nil),                 // 8: drainboard.v1.Drift
+	(*Outcome)(nil),               // 9: drainboard.v1.Outcome
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*Criterion)(nil),             // 11: drainboard.v1.Criterion
+	(Priority)(0),                 // 12: drainboard.v1.Priority
+	(*Workspace)(nil),             // 13: drainboard.v1.Workspace
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
+	(*Completion)(nil),            // 15: drainboard.v1.Completion
 }
 var file_drainboard_v1_run_proto_depIdxs = []int32{
 	2,  // 0: drainboard.v1.Run.contract:type_name -> drainboard.v1.Contract
 	0,  // 1: drainboard.v1.Run.ending:type_name -> drainboard.v1.RunEnding
-	6,  // 2: drainboard.v1.Run.outcome:type_name -> drainboard.v1.Outcome
-	7,  // 3: drainboard.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	7,  // 4: drainboard.v1.Run.start_time:type_name -> google.protobuf.Timestamp
-	7,  // 5: drainboard.v1.Run.end_time:type_name -> google.protobuf.Timestamp
-	8,  // 6: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
-	9,  // 7: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
-	10, // 8: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
-	11, // 9: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
-	1,  // 10: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
-	3,  // 11: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
-	4,  // 12: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
-	1,  // 13: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
-	5,  // 14: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
-	13, // [13:15] is the sub-list for method output_type
-	11, // [11:13] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	9,  // 2: drainboard.v1.Run.outcome:type_name -> drainboard.v1.Outcome
+	10, // 3: drainboard.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	10, // 4: drainboard.v1.Run.start_time:type_name -> google.protobuf.Timestamp
+	10, // 5: drainboard.v1.Run.end_time:type_name -> google.protobuf.Timestamp
+	11, // 6: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
+	12, // 7: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
+	13, // 8: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
+	14, // 9: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
+	15, // 10: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
+	1,  // 11: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
+	8,  // 12: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
+	3,  // 13: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
+	4,  // 14: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
+	6,  // 15: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
+	1,  // 16: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
+	5,  // 17: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
+	7,  // 18: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
+	16, // [16:19] is the sub-list for method output_type
+	13, // [13:16] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_run_proto_init() }
@@ -652,6 +869,7 @@ func file_drainboard_v1_run_proto_init() {
 		return
 	}
 	file_drainboard_v1_access_proto_init()
+	file_drainboard_v1_board_proto_init()
 	file_drainboard_v1_criterion_proto_init()
 	file_drainboard_v1_outcome_proto_init()
 	file_drainboard_v1_rules_proto_init()
@@ -662,7 +880,7 @@ func file_drainboard_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_run_proto_rawDesc), len(file_drainboard_v1_run_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

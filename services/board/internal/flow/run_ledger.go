@@ -54,16 +54,16 @@ func (s RunLedger) OpenRun(ctx context.Context, request *fleetv1.OpenRunRequest)
 }
 
 // blockers returns what a card's blockers and children delivered. A waived one is not relied on.
-func (tx *Tx) blockers(ctx context.Context, card *v1.Card) ([]*fleetv1.Blocker, error) {
+func (tx *Tx) blockers(ctx context.Context, card *v1.Card) ([]*v1.Blocker, error) {
 	keys, err := tx.Queries.ListBlockers(ctx, tx.Tenant, tx.Key, card.GetKey())
 	if err != nil {
 		return nil, fmt.Errorf("read the blockers of %s: %w", card.GetKey(), err)
 	}
 	stored, err := tx.read(ctx, keys)
-	var blockers []*fleetv1.Blocker
+	var blockers []*v1.Blocker
 	for _, each := range stored {
 		if blocker := each.card; blocker.GetDelivery() != nil && !rules.Waived(blocker) {
-			blockers = append(blockers, &fleetv1.Blocker{
+			blockers = append(blockers, &v1.Blocker{
 				Key: blocker.GetKey(), Title: blocker.GetTitle(),
 				Commit: blocker.GetDelivery().GetCommit(), Candidate: blocker.GetDelivery().GetCandidate(),
 				BaseCommit: blocker.GetHandoff().GetBaseCommit(), Declaration: blocker.GetHandoff().GetDeclaration(),
@@ -81,8 +81,9 @@ func (s RunLedger) MarkStarted(ctx context.Context, request *fleetv1.MarkStarted
 }
 
 // PointOutcome ends a run with its outcome.
-func (s RunLedger) PointOutcome(ctx context.Context, request *fleetv1.PointOutcomeRequest) (*fleetv1.PointOutcomeResponse, error) {
-	return &fleetv1.PointOutcomeResponse{}, s.writeRun(ctx, request.GetOutcome().GetRun(), "", func(tx *Tx, card *v1.Card, run *v1.Run) {
+func (s RunLedger) PointOutcomes(ctx context.Context, all *fleetv1.PointOutcomesRequest) (*fleetv1.PointOutcomesResponse, error) {
+	request := all.GetOutcomes()[0]
+	return &fleetv1.PointOutcomesResponse{}, s.writeRun(ctx, request.GetOutcome().GetRun(), "", func(tx *Tx, card *v1.Card, run *v1.Run) {
 		tx.Conclude(card, run, request)
 	})
 }

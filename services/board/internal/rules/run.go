@@ -55,7 +55,7 @@ func (ch *Change) pinTarget(run *v1.Run, target string) {
 }
 
 // Conclude ends a card's live run with its outcome, and moves the card on.
-func (ch *Change) Conclude(c *v1.Card, run *v1.Run, request *fleetv1.PointOutcomeRequest) {
+func (ch *Change) Conclude(c *v1.Card, run *v1.Run, request *fleetv1.Judgement) {
 	outcome, previous, stopped := request.GetOutcome(), c.GetOutcome(), c.GetStopping()
 	ch.pinTarget(run, request.GetTarget())
 	run.Outcome, run.EndTime, run.Ending = brief(outcome), ch.Now, ending(outcome, stopped)

@@ -108,7 +108,7 @@ func limits(contract *v1.Contract) []string {
 	return paragraphs
 }
 
-func blockers(delivered []*fleetv1.Blocker) []string {
+func blockers(delivered []*v1.Blocker) []string {
 	var paragraphs []string
 	for _, blocker := range delivered {
 		paragraphs = append(paragraphs, fmt.Sprintf("### %s: %s", blocker.GetKey(), blocker.GetTitle()))

@@ -21,7 +21,7 @@ func TestPromptTellsTheWholeContractInOrder(t *testing.T) {
 				{Text: "fast", Waived: true},
 			},
 		},
-		Blockers: []*fleetv1.Blocker{{Key: "schema", Declaration: &v1.Declaration{Summary: "added users"}}},
+		Blockers: []*v1.Blocker{{Key: "schema", Declaration: &v1.Declaration{Summary: "added users"}}},
 		Handoff:  &v1.Handoff{Commit: "abc", Declaration: &v1.Declaration{Question: "which hash?"}},
 	}, prompt.Lane{Target: "main", Conflicts: []string{"auth/a.go"}})
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
 )
 
@@ -35,7 +35,7 @@ func (r *run) verifyBlockers(ctx context.Context, tip string) error {
 	return nil
 }
 
-func holds(ctx context.Context, target *mirror.Target, tip string, blocker *fleetv1.Blocker) (bool, error) {
+func holds(ctx context.Context, target *mirror.Target, tip string, blocker *v1.Blocker) (bool, error) {
 	if blocker.GetCommit() == "" {
 		return true, nil
 	}

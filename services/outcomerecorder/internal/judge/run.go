@@ -37,10 +37,10 @@ type trial struct {
 }
 
 // Run judges an observation. The result is what the board is told.
-func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *fleetv1.PointOutcomeRequest {
+func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *fleetv1.Judgement {
 	t := trial{task: task, seen: seen, outcome: facts(task, seen)}
 	t.outcome.Declaration, t.declarationError = declaration(seen.GetDeclaration())
-	judged := &fleetv1.PointOutcomeRequest{Outcome: t.outcome, Target: seen.GetTarget()}
+	judged := &fleetv1.Judgement{Outcome: t.outcome, Target: seen.GetTarget()}
 	// The order is that of blame: what kept the agent from working comes before what its work lacks.
 	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.agent, t.conflicts, t.bounds, t.criteria} {
 		if f := check(); f != nil {
@@ -54,7 +54,7 @@ func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *fleetv1.PointOutc
 }
 
 // Lost returns the outcome of a run whose host has gone silent.
-func Lost(assignment *fleetv1.Assignment, now *timestamppb.Timestamp) *fleetv1.PointOutcomeRequest {
+func Lost(assignment *fleetv1.Assignment, now *timestamppb.Timestamp) *fleetv1.Judgement {
 	return Run(assignment.GetRun(), &fleetv1.RunObservation{Run: assignment.GetId(), ObserveTime: now, Fault: &fleetv1.Fault{
 		Kind:    fleetv1.FaultKind_FAULT_KIND_LOST,
 		Message: fmt.Sprintf("the lane host %s sent no heartbeat for a whole lease", assignment.GetHost()),

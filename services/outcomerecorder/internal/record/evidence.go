@@ -16,12 +16,12 @@ import (
 )
 
 // outcome returns what is stored for an ended run, with the row that holds it.
-func (r Recorder) outcome(ctx context.Context, run string) (*fleetv1.PointOutcomeRequest, store.GetOutcomeRow, error) {
+func (r Recorder) outcome(ctx context.Context, run string) (*fleetv1.Judgement, store.GetOutcomeRow, error) {
 	row, err := r.Queries.GetOutcome(ctx, rpc.Tenant(ctx), run)
 	if err != nil {
 		return nil, row, outcomeError(run, err)
 	}
-	stored, err := database.Decode[fleetv1.PointOutcomeRequest](row.Data)
+	stored, err := database.Decode[fleetv1.Judgement](row.Data)
 	return stored, row, err
 }
 

@@ -51,7 +51,7 @@ func (r Recorder) RecordRun(ctx context.Context, request *fleetv1.RecordRunReque
 	if err != nil {
 		return nil, err
 	}
-	var stored *fleetv1.PointOutcomeRequest
+	var stored *fleetv1.Judgement
 	if assignment.GetRun() != nil {
 		stored, err = r.conclude(ctx, assignment, judge.Run(assignment.GetRun(), seen), seen.GetDiff())
 	} else {
@@ -73,7 +73,7 @@ func (r Recorder) RecordLost(ctx context.Context, request *fleetv1.RecordLostReq
 }
 
 // conclude stores an outcome unless its run has one, and ends the run with whichever is stored.
-func (r Recorder) conclude(ctx context.Context, run *fleetv1.Assignment, judged *fleetv1.PointOutcomeRequest, diff *v1.Diff) (*fleetv1.PointOutcomeRequest, error) {
+func (r Recorder) conclude(ctx context.Context, run *fleetv1.Assignment, judged *fleetv1.Judgement, diff *v1.Diff) (*fleetv1.Judgement, error) {
 	added, err := r.Queries.AddOutcome(ctx, store.AddOutcomeParams{
 		Tenant: rpc.Tenant(ctx), Run: run.GetId(), Board: run.GetBoard(), Data: database.Encode(judged), Diff: database.Encode(diff),
 	})
@@ -83,7 +83,7 @@ func (r Recorder) conclude(ctx context.Context, run *fleetv1.Assignment, judged 
 	if err != nil {
 		return nil, fmt.Errorf("store the outcome of run %s: %w", run.GetId(), err)
 	}
-	_, err = r.Runs.PointOutcome(ctx, judged)
+	_, err = r.Runs.PointOutcomes(ctx, &fleetv1.PointOutcomesRequest{Board: run.GetBoard(), Outcomes: []*fleetv1.Judgement{judged}})
 	r.Bus.Publish(wake.Log(run.GetId()))
 	return judged, err
 }

@@ -179,16 +179,23 @@ type RunTask struct {
 	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
 	// What the run is judged on.
 	Contract *v1.Contract `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
-	// The agent. Absent for a recheck, which runs the handles on exactly the handoff's commit.
+	// The agent. Absent when there is only something to check: the cited commit or else, for a recheck,
+	// exactly the handoff's commit.
 	Agent *v1.Agent `protobuf:"bytes,3,opt,name=agent,proto3" json:"agent,omitempty"`
 	// The card's earlier work. If it has a commit, the lane starts there, with the target's tip merged in.
 	Handoff *v1.Handoff `protobuf:"bytes,4,opt,name=handoff,proto3" json:"handoff,omitempty"`
 	// What to tell the agent about the last run or landing.
 	Feedback string `protobuf:"bytes,5,opt,name=feedback,proto3" json:"feedback,omitempty"`
 	// The delivered blockers and children, whose work the lane's base must hold.
-	Blockers []*Blocker `protobuf:"bytes,6,rep,name=blockers,proto3" json:"blockers,omitempty"`
+	Blockers []*v1.Blocker `protobuf:"bytes,6,rep,name=blockers,proto3" json:"blockers,omitempty"`
 	// The agent's DRAINBOARD_TOKEN. It is never stored.
-	Token         string `protobuf:"bytes,7,opt,name=token,proto3" json:"token,omitempty"`
+	Token string `protobuf:"bytes,7,opt,name=token,proto3" json:"token,omitempty"`
+	// A commit that an outside agent or a person made. The host finds it in the workspace's repository, takes as
+	// its base the latest commit of the target that it holds, and keeps and checks it like any candidate. If that base
+	// lacks a blocker's work, the target's tip is merged in first, as for earlier work.
+	CitedCommit string `protobuf:"bytes,8,opt,name=cited_commit,json=citedCommit,proto3" json:"cited_commit,omitempty"`
+	// What the outside agent declared when it ended its part.
+	Declaration   *v1.Declaration `protobuf:"bytes,9,opt,name=declaration,proto3" json:"declaration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -258,7 +265,7 @@ func (x *RunTask) GetFeedback() string {
 	return ""
 }
 
-func (x *RunTask) GetBlockers() []*Blocker {
+func (x *RunTask) GetBlockers() []*v1.Blocker {
 	if x != nil {
 		return x.Blockers
 	}
@@ -272,91 +279,14 @@ func (x *RunTask) GetToken() string {
 	return ""
 }
 
-// A delivered card that a run builds on.
-type Blocker struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its key.
-	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
-	// Its title.
-	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
-	// The commit of the target at which its work was seen. Empty if it landed nothing.
-	Commit string `protobuf:"bytes,3,opt,name=commit,proto3" json:"commit,omitempty"`
-	// Its own candidate.
-	Candidate string `protobuf:"bytes,4,opt,name=candidate,proto3" json:"candidate,omitempty"`
-	// The commit that its candidate builds on.
-	BaseCommit string `protobuf:"bytes,5,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
-	// What its agent said about it.
-	Declaration   *v1.Declaration `protobuf:"bytes,6,opt,name=declaration,proto3" json:"declaration,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Blocker) Reset() {
-	*x = Blocker{}
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Blocker) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Blocker) ProtoMessage() {}
-
-func (x *Blocker) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[2]
+func (x *RunTask) GetCitedCommit() string {
 	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Blocker.ProtoReflect.Descriptor instead.
-func (*Blocker) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Blocker) GetKey() string {
-	if x != nil {
-		return x.Key
+		return x.CitedCommit
 	}
 	return ""
 }
 
-func (x *Blocker) GetTitle() string {
-	if x != nil {
-		return x.Title
-	}
-	return ""
-}
-
-func (x *Blocker) GetCommit() string {
-	if x != nil {
-		return x.Commit
-	}
-	return ""
-}
-
-func (x *Blocker) GetCandidate() string {
-	if x != nil {
-		return x.Candidate
-	}
-	return ""
-}
-
-func (x *Blocker) GetBaseCommit() string {
-	if x != nil {
-		return x.BaseCommit
-	}
-	return ""
-}
-
-func (x *Blocker) GetDeclaration() *v1.Declaration {
+func (x *RunTask) GetDeclaration() *v1.Declaration {
 	if x != nil {
 		return x.Declaration
 	}
@@ -384,7 +314,7 @@ type LandTask struct {
 
 func (x *LandTask) Reset() {
 	*x = LandTask{}
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -396,7 +326,7 @@ func (x *LandTask) String() string {
 func (*LandTask) ProtoMessage() {}
 
 func (x *LandTask) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -409,7 +339,7 @@ func (x *LandTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LandTask.ProtoReflect.Descriptor instead.
 func (*LandTask) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{3}
+	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *LandTask) GetWorkspace() *v1.Workspace {
@@ -471,7 +401,7 @@ type WatchTask struct {
 
 func (x *WatchTask) Reset() {
 	*x = WatchTask{}
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -483,7 +413,7 @@ func (x *WatchTask) String() string {
 func (*WatchTask) ProtoMessage() {}
 
 func (x *WatchTask) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -496,7 +426,7 @@ func (x *WatchTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTask.ProtoReflect.Descriptor instead.
 func (*WatchTask) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{4}
+	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *WatchTask) GetWorkspace() *v1.Workspace {
@@ -535,14 +465,18 @@ type Order struct {
 	// Whether to stop it, keep its work, and report it.
 	Stop bool `protobuf:"varint,2,opt,name=stop,proto3" json:"stop,omitempty"`
 	// The assignment, the first time that a stream names it.
-	Assignment    *Assignment `protobuf:"bytes,3,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	Assignment *Assignment `protobuf:"bytes,3,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	// For a run whose contract asks for a reference: those that it has added.
+	References []*v1.Reference `protobuf:"bytes,4,rep,name=references,proto3" json:"references,omitempty"`
+	// For a run: the question that it has asked, if that is still open.
+	Question      string `protobuf:"bytes,5,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Order) Reset() {
 	*x = Order{}
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[5]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -554,7 +488,7 @@ func (x *Order) String() string {
 func (*Order) ProtoMessage() {}
 
 func (x *Order) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[5]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -567,7 +501,7 @@ func (x *Order) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Order.ProtoReflect.Descriptor instead.
 func (*Order) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{5}
+	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Order) GetId() string {
@@ -591,11 +525,25 @@ func (x *Order) GetAssignment() *Assignment {
 	return nil
 }
 
+func (x *Order) GetReferences() []*v1.Reference {
+	if x != nil {
+		return x.References
+	}
+	return nil
+}
+
+func (x *Order) GetQuestion() string {
+	if x != nil {
+		return x.Question
+	}
+	return ""
+}
+
 var File_drainboard_fleet_v1_assignment_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\n" +
-	"$drainboard/fleet/v1/assignment.proto\x12\x13drainboard.fleet.v1\x1a\x19drainboard/v1/agent.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa4\x02\n" +
+	"$drainboard/fleet/v1/assignment.proto\x12\x13drainboard.fleet.v1\x1a\x19drainboard/v1/agent.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/claim.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x17drainboard/v1/run.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa4\x02\n" +
 	"\n" +
 	"Assignment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -607,23 +555,17 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	" \x01(\v2\x1c.drainboard.fleet.v1.RunTaskH\x00R\x03run\x123\n" +
 	"\x04land\x18\v \x01(\v2\x1d.drainboard.fleet.v1.LandTaskH\x00R\x04land\x126\n" +
 	"\x05watch\x18\f \x01(\v2\x1e.drainboard.fleet.v1.WatchTaskH\x00R\x05watchB\x06\n" +
-	"\x04task\"\xa0\x02\n" +
+	"\x04task\"\xfb\x02\n" +
 	"\aRunTask\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x123\n" +
 	"\bcontract\x18\x02 \x01(\v2\x17.drainboard.v1.ContractR\bcontract\x12*\n" +
 	"\x05agent\x18\x03 \x01(\v2\x14.drainboard.v1.AgentR\x05agent\x120\n" +
 	"\ahandoff\x18\x04 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\x12\x1a\n" +
-	"\bfeedback\x18\x05 \x01(\tR\bfeedback\x128\n" +
-	"\bblockers\x18\x06 \x03(\v2\x1c.drainboard.fleet.v1.BlockerR\bblockers\x12\x14\n" +
-	"\x05token\x18\a \x01(\tR\x05token\"\xc6\x01\n" +
-	"\aBlocker\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05title\x18\x02 \x01(\tR\x05title\x12\x16\n" +
-	"\x06commit\x18\x03 \x01(\tR\x06commit\x12\x1c\n" +
-	"\tcandidate\x18\x04 \x01(\tR\tcandidate\x12\x1f\n" +
-	"\vbase_commit\x18\x05 \x01(\tR\n" +
-	"baseCommit\x12<\n" +
-	"\vdeclaration\x18\x06 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\"\x8b\x02\n" +
+	"\bfeedback\x18\x05 \x01(\tR\bfeedback\x122\n" +
+	"\bblockers\x18\x06 \x03(\v2\x16.drainboard.v1.BlockerR\bblockers\x12\x14\n" +
+	"\x05token\x18\a \x01(\tR\x05token\x12!\n" +
+	"\fcited_commit\x18\b \x01(\tR\vcitedCommit\x12<\n" +
+	"\vdeclaration\x18\t \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\"\x8b\x02\n" +
 	"\bLandTask\x126\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x120\n" +
 	"\ahandoff\x18\x02 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\x12\x14\n" +
@@ -638,13 +580,17 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\n" +
 	"obstructed\x18\x03 \x01(\bR\n" +
 	"obstructed\x12\x12\n" +
-	"\x04look\x18\x04 \x01(\bR\x04look\"l\n" +
+	"\x04look\x18\x04 \x01(\bR\x04look\"\xc2\x01\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\bR\x04stop\x12?\n" +
 	"\n" +
 	"assignment\x18\x03 \x01(\v2\x1f.drainboard.fleet.v1.AssignmentR\n" +
-	"assignmentB\xde\x01\n" +
+	"assignment\x128\n" +
+	"\n" +
+	"references\x18\x04 \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
+	"references\x12\x1a\n" +
+	"\bquestion\x18\x05 \x01(\tR\bquestionB\xde\x01\n" +
 	"\x17com.drainboard.fleet.v1B\x0fAssignmentProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"
 
 var (
@@ -659,43 +605,45 @@ func file_drainboard_fleet_v1_assignment_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_assignment_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_assignment_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_drainboard_fleet_v1_assignment_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_drainboard_fleet_v1_assignment_proto_goTypes = []any{
 	(*Assignment)(nil),          // 0: drainboard.fleet.v1.Assignment
 	(*RunTask)(nil),             // 1: drainboard.fleet.v1.RunTask
-	(*Blocker)(nil),             // 2: drainboard.fleet.v1.Blocker
-	(*LandTask)(nil),            // 3: drainboard.fleet.v1.LandTask
-	(*WatchTask)(nil),           // 4: drainboard.fleet.v1.WatchTask
-	(*Order)(nil),               // 5: drainboard.fleet.v1.Order
-	(*v1.Contract)(nil),         // 6: drainboard.v1.Contract
-	(*v1.Agent)(nil),            // 7: drainboard.v1.Agent
-	(*v1.Handoff)(nil),          // 8: drainboard.v1.Handoff
+	(*LandTask)(nil),            // 2: drainboard.fleet.v1.LandTask
+	(*WatchTask)(nil),           // 3: drainboard.fleet.v1.WatchTask
+	(*Order)(nil),               // 4: drainboard.fleet.v1.Order
+	(*v1.Contract)(nil),         // 5: drainboard.v1.Contract
+	(*v1.Agent)(nil),            // 6: drainboard.v1.Agent
+	(*v1.Handoff)(nil),          // 7: drainboard.v1.Handoff
+	(*v1.Blocker)(nil),          // 8: drainboard.v1.Blocker
 	(*v1.Declaration)(nil),      // 9: drainboard.v1.Declaration
 	(*v1.Workspace)(nil),        // 10: drainboard.v1.Workspace
 	(*v1.Permit)(nil),           // 11: drainboard.v1.Permit
 	(*durationpb.Duration)(nil), // 12: google.protobuf.Duration
+	(*v1.Reference)(nil),        // 13: drainboard.v1.Reference
 }
 var file_drainboard_fleet_v1_assignment_proto_depIdxs = []int32{
 	1,  // 0: drainboard.fleet.v1.Assignment.run:type_name -> drainboard.fleet.v1.RunTask
-	3,  // 1: drainboard.fleet.v1.Assignment.land:type_name -> drainboard.fleet.v1.LandTask
-	4,  // 2: drainboard.fleet.v1.Assignment.watch:type_name -> drainboard.fleet.v1.WatchTask
-	6,  // 3: drainboard.fleet.v1.RunTask.contract:type_name -> drainboard.v1.Contract
-	7,  // 4: drainboard.fleet.v1.RunTask.agent:type_name -> drainboard.v1.Agent
-	8,  // 5: drainboard.fleet.v1.RunTask.handoff:type_name -> drainboard.v1.Handoff
-	2,  // 6: drainboard.fleet.v1.RunTask.blockers:type_name -> drainboard.fleet.v1.Blocker
-	9,  // 7: drainboard.fleet.v1.Blocker.declaration:type_name -> drainboard.v1.Declaration
+	2,  // 1: drainboard.fleet.v1.Assignment.land:type_name -> drainboard.fleet.v1.LandTask
+	3,  // 2: drainboard.fleet.v1.Assignment.watch:type_name -> drainboard.fleet.v1.WatchTask
+	5,  // 3: drainboard.fleet.v1.RunTask.contract:type_name -> drainboard.v1.Contract
+	6,  // 4: drainboard.fleet.v1.RunTask.agent:type_name -> drainboard.v1.Agent
+	7,  // 5: drainboard.fleet.v1.RunTask.handoff:type_name -> drainboard.v1.Handoff
+	8,  // 6: drainboard.fleet.v1.RunTask.blockers:type_name -> drainboard.v1.Blocker
+	9,  // 7: drainboard.fleet.v1.RunTask.declaration:type_name -> drainboard.v1.Declaration
 	10, // 8: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
-	8,  // 9: drainboard.fleet.v1.LandTask.handoff:type_name -> drainboard.v1.Handoff
+	7,  // 9: drainboard.fleet.v1.LandTask.handoff:type_name -> drainboard.v1.Handoff
 	11, // 10: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
 	12, // 11: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
 	10, // 12: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
-	8,  // 13: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
+	7,  // 13: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
 	0,  // 14: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	13, // 15: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_assignment_proto_init() }
@@ -714,7 +662,7 @@ func file_drainboard_fleet_v1_assignment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_assignment_proto_rawDesc), len(file_drainboard_fleet_v1_assignment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

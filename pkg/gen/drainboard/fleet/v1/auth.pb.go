@@ -84,7 +84,11 @@ type Caller struct {
 	// For the token of a run: the key of its board.
 	Board string `protobuf:"bytes,6,opt,name=board,proto3" json:"board,omitempty"`
 	// For a service that acts for itself: its name.
-	Service       string `protobuf:"bytes,7,opt,name=service,proto3" json:"service,omitempty"`
+	Service string `protobuf:"bytes,7,opt,name=service,proto3" json:"service,omitempty"`
+	// The outside agent that it acts as.
+	Agent string `protobuf:"bytes,8,opt,name=agent,proto3" json:"agent,omitempty"`
+	// For the token of a run: the key of its card.
+	Card          string `protobuf:"bytes,9,opt,name=card,proto3" json:"card,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -168,13 +172,27 @@ func (x *Caller) GetService() string {
 	return ""
 }
 
+func (x *Caller) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *Caller) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
 var File_drainboard_fleet_v1_auth_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_auth_proto_rawDesc = "" +
 	"\n" +
 	"\x1edrainboard/fleet/v1/auth.proto\x12\x13drainboard.fleet.v1\x1a\x1adrainboard/v1/access.proto\"+\n" +
 	"\x13AuthenticateRequest\x12\x14\n" +
-	"\x05token\x18\x01 \x01(\tR\x05token\"\xbb\x01\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\"\xe5\x01\n" +
 	"\x06Caller\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12'\n" +
@@ -182,7 +200,9 @@ const file_drainboard_fleet_v1_auth_proto_rawDesc = "" +
 	"\boperator\x18\x04 \x01(\bR\boperator\x12\x10\n" +
 	"\x03run\x18\x05 \x01(\tR\x03run\x12\x14\n" +
 	"\x05board\x18\x06 \x01(\tR\x05board\x12\x18\n" +
-	"\aservice\x18\a \x01(\tR\aservice2s\n" +
+	"\aservice\x18\a \x01(\tR\aservice\x12\x14\n" +
+	"\x05agent\x18\b \x01(\tR\x05agent\x12\x12\n" +
+	"\x04card\x18\t \x01(\tR\x04card2s\n" +
 	"\vAuthService\x12d\n" +
 	"\fAuthenticate\x12(.drainboard.fleet.v1.AuthenticateRequest\x1a\x1b.drainboard.fleet.v1.Caller\"\r\x82\x80\x19\t\"\agatewayB\xd8\x01\n" +
 	"\x17com.drainboard.fleet.v1B\tAuthProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"

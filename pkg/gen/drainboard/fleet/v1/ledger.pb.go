@@ -242,8 +242,8 @@ func (*MarkStartedResponse) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{3}
 }
 
-// The request of PointOutcome.
-type PointOutcomeRequest struct {
+// An outcome, with all else that the board is told of it.
+type Judgement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The outcome.
 	Outcome *v1.Outcome `protobuf:"bytes,1,opt,name=outcome,proto3" json:"outcome,omitempty"`
@@ -255,20 +255,20 @@ type PointOutcomeRequest struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *PointOutcomeRequest) Reset() {
-	*x = PointOutcomeRequest{}
+func (x *Judgement) Reset() {
+	*x = Judgement{}
 	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *PointOutcomeRequest) String() string {
+func (x *Judgement) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*PointOutcomeRequest) ProtoMessage() {}
+func (*Judgement) ProtoMessage() {}
 
-func (x *PointOutcomeRequest) ProtoReflect() protoreflect.Message {
+func (x *Judgement) ProtoReflect() protoreflect.Message {
 	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -280,67 +280,30 @@ func (x *PointOutcomeRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use PointOutcomeRequest.ProtoReflect.Descriptor instead.
-func (*PointOutcomeRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use Judgement.ProtoReflect.Descriptor instead.
+func (*Judgement) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *PointOutcomeRequest) GetOutcome() *v1.Outcome {
+func (x *Judgement) GetOutcome() *v1.Outcome {
 	if x != nil {
 		return x.Outcome
 	}
 	return nil
 }
 
-func (x *PointOutcomeRequest) GetTarget() string {
+func (x *Judgement) GetTarget() string {
 	if x != nil {
 		return x.Target
 	}
 	return ""
 }
 
-func (x *PointOutcomeRequest) GetSignature() string {
+func (x *Judgement) GetSignature() string {
 	if x != nil {
 		return x.Signature
 	}
 	return ""
-}
-
-// The response of PointOutcome.
-type PointOutcomeResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PointOutcomeResponse) Reset() {
-	*x = PointOutcomeResponse{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PointOutcomeResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PointOutcomeResponse) ProtoMessage() {}
-
-func (x *PointOutcomeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PointOutcomeResponse.ProtoReflect.Descriptor instead.
-func (*PointOutcomeResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{5}
 }
 
 // The request of OpenLanding.
@@ -358,7 +321,7 @@ type OpenLandingRequest struct {
 
 func (x *OpenLandingRequest) Reset() {
 	*x = OpenLandingRequest{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[6]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -370,7 +333,7 @@ func (x *OpenLandingRequest) String() string {
 func (*OpenLandingRequest) ProtoMessage() {}
 
 func (x *OpenLandingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[6]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -383,7 +346,7 @@ func (x *OpenLandingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenLandingRequest.ProtoReflect.Descriptor instead.
 func (*OpenLandingRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{6}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *OpenLandingRequest) GetBoard() string {
@@ -416,7 +379,7 @@ type OpenLandingResponse struct {
 
 func (x *OpenLandingResponse) Reset() {
 	*x = OpenLandingResponse{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[7]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -428,7 +391,7 @@ func (x *OpenLandingResponse) String() string {
 func (*OpenLandingResponse) ProtoMessage() {}
 
 func (x *OpenLandingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[7]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -441,7 +404,7 @@ func (x *OpenLandingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenLandingResponse.ProtoReflect.Descriptor instead.
 func (*OpenLandingResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{7}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{6}
 }
 
 // The request of GrantPermit.
@@ -455,7 +418,7 @@ type GrantPermitRequest struct {
 
 func (x *GrantPermitRequest) Reset() {
 	*x = GrantPermitRequest{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[8]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +430,7 @@ func (x *GrantPermitRequest) String() string {
 func (*GrantPermitRequest) ProtoMessage() {}
 
 func (x *GrantPermitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[8]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +443,7 @@ func (x *GrantPermitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GrantPermitRequest.ProtoReflect.Descriptor instead.
 func (*GrantPermitRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{8}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GrantPermitRequest) GetRequest() *RequestPermitRequest {
@@ -501,7 +464,7 @@ type ReclaimLandingRequest struct {
 
 func (x *ReclaimLandingRequest) Reset() {
 	*x = ReclaimLandingRequest{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[9]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -513,7 +476,7 @@ func (x *ReclaimLandingRequest) String() string {
 func (*ReclaimLandingRequest) ProtoMessage() {}
 
 func (x *ReclaimLandingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[9]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -526,7 +489,7 @@ func (x *ReclaimLandingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReclaimLandingRequest.ProtoReflect.Descriptor instead.
 func (*ReclaimLandingRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{9}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReclaimLandingRequest) GetAssignment() string {
@@ -545,7 +508,7 @@ type ReclaimLandingResponse struct {
 
 func (x *ReclaimLandingResponse) Reset() {
 	*x = ReclaimLandingResponse{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[10]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +520,7 @@ func (x *ReclaimLandingResponse) String() string {
 func (*ReclaimLandingResponse) ProtoMessage() {}
 
 func (x *ReclaimLandingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[10]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +533,7 @@ func (x *ReclaimLandingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReclaimLandingResponse.ProtoReflect.Descriptor instead.
 func (*ReclaimLandingResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{10}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{9}
 }
 
 // The request of SettleLanding.
@@ -590,7 +553,7 @@ type SettleLandingRequest struct {
 
 func (x *SettleLandingRequest) Reset() {
 	*x = SettleLandingRequest{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -602,7 +565,7 @@ func (x *SettleLandingRequest) String() string {
 func (*SettleLandingRequest) ProtoMessage() {}
 
 func (x *SettleLandingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -615,7 +578,7 @@ func (x *SettleLandingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleLandingRequest.ProtoReflect.Descriptor instead.
 func (*SettleLandingRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{11}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SettleLandingRequest) GetObservation() *LandingObservation {
@@ -655,7 +618,7 @@ type SettleLandingResponse struct {
 
 func (x *SettleLandingResponse) Reset() {
 	*x = SettleLandingResponse{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +630,7 @@ func (x *SettleLandingResponse) String() string {
 func (*SettleLandingResponse) ProtoMessage() {}
 
 func (x *SettleLandingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,14 +643,115 @@ func (x *SettleLandingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleLandingResponse.ProtoReflect.Descriptor instead.
 func (*SettleLandingResponse) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{11}
+}
+
+// The request of PointOutcomes.
+type PointOutcomesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The outcomes.
+	Outcomes      []*Judgement `protobuf:"bytes,2,rep,name=outcomes,proto3" json:"outcomes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PointOutcomesRequest) Reset() {
+	*x = PointOutcomesRequest{}
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PointOutcomesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PointOutcomesRequest) ProtoMessage() {}
+
+func (x *PointOutcomesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PointOutcomesRequest.ProtoReflect.Descriptor instead.
+func (*PointOutcomesRequest) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *PointOutcomesRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *PointOutcomesRequest) GetOutcomes() []*Judgement {
+	if x != nil {
+		return x.Outcomes
+	}
+	return nil
+}
+
+// The response of PointOutcomes.
+type PointOutcomesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The runs, in order, without their contracts.
+	Runs          []*v1.Run `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PointOutcomesResponse) Reset() {
+	*x = PointOutcomesResponse{}
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PointOutcomesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PointOutcomesResponse) ProtoMessage() {}
+
+func (x *PointOutcomesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PointOutcomesResponse.ProtoReflect.Descriptor instead.
+func (*PointOutcomesResponse) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *PointOutcomesResponse) GetRuns() []*v1.Run {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
 }
 
 var File_drainboard_fleet_v1_ledger_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\n" +
-	" drainboard/fleet/v1/ledger.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/fleet.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\"f\n" +
+	" drainboard/fleet/v1/ledger.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/fleet.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\"f\n" +
 	"\x0eOpenRunRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x12\n" +
@@ -699,12 +763,11 @@ const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x120\n" +
 	"\x05start\x18\x03 \x01(\v2\x1a.drainboard.fleet.v1.StartR\x05start\"\x15\n" +
-	"\x13MarkStartedResponse\"}\n" +
-	"\x13PointOutcomeRequest\x120\n" +
+	"\x13MarkStartedResponse\"s\n" +
+	"\tJudgement\x120\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x16.drainboard.v1.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x1c\n" +
-	"\tsignature\x18\x03 \x01(\tR\tsignature\"\x16\n" +
-	"\x14PointOutcomeResponse\"R\n" +
+	"\tsignature\x18\x03 \x01(\tR\tsignature\"R\n" +
 	"\x12OpenLandingRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x12\n" +
@@ -722,13 +785,18 @@ const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1a\n" +
 	"\bfeedback\x18\x03 \x01(\tR\bfeedback\x12\x1c\n" +
 	"\tsignature\x18\x04 \x01(\tR\tsignature\"\x17\n" +
-	"\x15SettleLandingResponse2\xeb\x02\n" +
+	"\x15SettleLandingResponse\"h\n" +
+	"\x14PointOutcomesRequest\x12\x14\n" +
+	"\x05board\x18\x01 \x01(\tR\x05board\x12:\n" +
+	"\boutcomes\x18\x02 \x03(\v2\x1e.drainboard.fleet.v1.JudgementR\boutcomes\"?\n" +
+	"\x15PointOutcomesResponse\x12&\n" +
+	"\x04runs\x18\x01 \x03(\v2\x12.drainboard.v1.RunR\x04runs2\xee\x02\n" +
 	"\x10RunLedgerService\x12f\n" +
 	"\aOpenRun\x12#.drainboard.fleet.v1.OpenRunRequest\x1a$.drainboard.fleet.v1.OpenRunResponse\"\x10\x82\x80\x19\f\"\n" +
 	"dispatcher\x12r\n" +
 	"\vMarkStarted\x12'.drainboard.fleet.v1.MarkStartedRequest\x1a(.drainboard.fleet.v1.MarkStartedResponse\"\x10\x82\x80\x19\f\"\n" +
-	"dispatcher\x12{\n" +
-	"\fPointOutcome\x12(.drainboard.fleet.v1.PointOutcomeRequest\x1a).drainboard.fleet.v1.PointOutcomeResponse\"\x16\x82\x80\x19\x12\"\x10outcome-recorder2\xe8\x03\n" +
+	"dispatcher\x12~\n" +
+	"\rPointOutcomes\x12).drainboard.fleet.v1.PointOutcomesRequest\x1a*.drainboard.fleet.v1.PointOutcomesResponse\"\x16\x82\x80\x19\x12\"\x10outcome-recorder2\xe8\x03\n" +
 	"\x14LandingLedgerService\x12r\n" +
 	"\vOpenLanding\x12'.drainboard.fleet.v1.OpenLandingRequest\x1a(.drainboard.fleet.v1.OpenLandingResponse\"\x10\x82\x80\x19\f\"\n" +
 	"dispatcher\x12_\n" +
@@ -751,51 +819,55 @@ func file_drainboard_fleet_v1_ledger_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_ledger_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_drainboard_fleet_v1_ledger_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_drainboard_fleet_v1_ledger_proto_goTypes = []any{
 	(*OpenRunRequest)(nil),         // 0: drainboard.fleet.v1.OpenRunRequest
 	(*OpenRunResponse)(nil),        // 1: drainboard.fleet.v1.OpenRunResponse
 	(*MarkStartedRequest)(nil),     // 2: drainboard.fleet.v1.MarkStartedRequest
 	(*MarkStartedResponse)(nil),    // 3: drainboard.fleet.v1.MarkStartedResponse
-	(*PointOutcomeRequest)(nil),    // 4: drainboard.fleet.v1.PointOutcomeRequest
-	(*PointOutcomeResponse)(nil),   // 5: drainboard.fleet.v1.PointOutcomeResponse
-	(*OpenLandingRequest)(nil),     // 6: drainboard.fleet.v1.OpenLandingRequest
-	(*OpenLandingResponse)(nil),    // 7: drainboard.fleet.v1.OpenLandingResponse
-	(*GrantPermitRequest)(nil),     // 8: drainboard.fleet.v1.GrantPermitRequest
-	(*ReclaimLandingRequest)(nil),  // 9: drainboard.fleet.v1.ReclaimLandingRequest
-	(*ReclaimLandingResponse)(nil), // 10: drainboard.fleet.v1.ReclaimLandingResponse
-	(*SettleLandingRequest)(nil),   // 11: drainboard.fleet.v1.SettleLandingRequest
-	(*SettleLandingResponse)(nil),  // 12: drainboard.fleet.v1.SettleLandingResponse
-	(*Start)(nil),                  // 13: drainboard.fleet.v1.Start
-	(*v1.Outcome)(nil),             // 14: drainboard.v1.Outcome
-	(*RequestPermitRequest)(nil),   // 15: drainboard.fleet.v1.RequestPermitRequest
-	(*LandingObservation)(nil),     // 16: drainboard.fleet.v1.LandingObservation
-	(*v1.Permit)(nil),              // 17: drainboard.v1.Permit
+	(*Judgement)(nil),              // 4: drainboard.fleet.v1.Judgement
+	(*OpenLandingRequest)(nil),     // 5: drainboard.fleet.v1.OpenLandingRequest
+	(*OpenLandingResponse)(nil),    // 6: drainboard.fleet.v1.OpenLandingResponse
+	(*GrantPermitRequest)(nil),     // 7: drainboard.fleet.v1.GrantPermitRequest
+	(*ReclaimLandingRequest)(nil),  // 8: drainboard.fleet.v1.ReclaimLandingRequest
+	(*ReclaimLandingResponse)(nil), // 9: drainboard.fleet.v1.ReclaimLandingResponse
+	(*SettleLandingRequest)(nil),   // 10: drainboard.fleet.v1.SettleLandingRequest
+	(*SettleLandingResponse)(nil),  // 11: drainboard.fleet.v1.SettleLandingResponse
+	(*PointOutcomesRequest)(nil),   // 12: drainboard.fleet.v1.PointOutcomesRequest
+	(*PointOutcomesResponse)(nil),  // 13: drainboard.fleet.v1.PointOutcomesResponse
+	(*Start)(nil),                  // 14: drainboard.fleet.v1.Start
+	(*v1.Outcome)(nil),             // 15: drainboard.v1.Outcome
+	(*RequestPermitRequest)(nil),   // 16: drainboard.fleet.v1.RequestPermitRequest
+	(*LandingObservation)(nil),     // 17: drainboard.fleet.v1.LandingObservation
+	(*v1.Run)(nil),                 // 18: drainboard.v1.Run
+	(*v1.Permit)(nil),              // 19: drainboard.v1.Permit
 }
 var file_drainboard_fleet_v1_ledger_proto_depIdxs = []int32{
-	13, // 0: drainboard.fleet.v1.MarkStartedRequest.start:type_name -> drainboard.fleet.v1.Start
-	14, // 1: drainboard.fleet.v1.PointOutcomeRequest.outcome:type_name -> drainboard.v1.Outcome
-	15, // 2: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
-	16, // 3: drainboard.fleet.v1.SettleLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
-	0,  // 4: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
-	2,  // 5: drainboard.fleet.v1.RunLedgerService.MarkStarted:input_type -> drainboard.fleet.v1.MarkStartedRequest
-	4,  // 6: drainboard.fleet.v1.RunLedgerService.PointOutcome:input_type -> drainboard.fleet.v1.PointOutcomeRequest
-	6,  // 7: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
-	8,  // 8: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
-	9,  // 9: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
-	11, // 10: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
-	1,  // 11: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
-	3,  // 12: drainboard.fleet.v1.RunLedgerService.MarkStarted:output_type -> drainboard.fleet.v1.MarkStartedResponse
-	5,  // 13: drainboard.fleet.v1.RunLedgerService.PointOutcome:output_type -> drainboard.fleet.v1.PointOutcomeResponse
-	7,  // 14: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
-	17, // 15: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
-	10, // 16: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
-	12, // 17: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
-	11, // [11:18] is the sub-list for method output_type
-	4,  // [4:11] is the sub-list for method input_type
-	4,  // [4:4] is the sub-list for extension type_name
-	4,  // [4:4] is the sub-list for extension extendee
-	0,  // [0:4] is the sub-list for field type_name
+	14, // 0: drainboard.fleet.v1.MarkStartedRequest.start:type_name -> drainboard.fleet.v1.Start
+	15, // 1: drainboard.fleet.v1.Judgement.outcome:type_name -> drainboard.v1.Outcome
+	16, // 2: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
+	17, // 3: drainboard.fleet.v1.SettleLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
+	4,  // 4: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
+	18, // 5: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
+	0,  // 6: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
+	2,  // 7: drainboard.fleet.v1.RunLedgerService.MarkStarted:input_type -> drainboard.fleet.v1.MarkStartedRequest
+	12, // 8: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
+	5,  // 9: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
+	7,  // 10: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
+	8,  // 11: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
+	10, // 12: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
+	1,  // 13: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
+	3,  // 14: drainboard.fleet.v1.RunLedgerService.MarkStarted:output_type -> drainboard.fleet.v1.MarkStartedResponse
+	13, // 15: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
+	6,  // 16: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
+	19, // 17: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
+	9,  // 18: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
+	11, // 19: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
+	13, // [13:20] is the sub-list for method output_type
+	6,  // [6:13] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_ledger_proto_init() }
@@ -811,7 +883,7 @@ func file_drainboard_fleet_v1_ledger_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_ledger_proto_rawDesc), len(file_drainboard_fleet_v1_ledger_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

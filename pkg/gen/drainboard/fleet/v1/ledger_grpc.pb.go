@@ -20,9 +20,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	RunLedgerService_OpenRun_FullMethodName      = "/drainboard.fleet.v1.RunLedgerService/OpenRun"
-	RunLedgerService_MarkStarted_FullMethodName  = "/drainboard.fleet.v1.RunLedgerService/MarkStarted"
-	RunLedgerService_PointOutcome_FullMethodName = "/drainboard.fleet.v1.RunLedgerService/PointOutcome"
+	RunLedgerService_OpenRun_FullMethodName       = "/drainboard.fleet.v1.RunLedgerService/OpenRun"
+	RunLedgerService_MarkStarted_FullMethodName   = "/drainboard.fleet.v1.RunLedgerService/MarkStarted"
+	RunLedgerService_PointOutcomes_FullMethodName = "/drainboard.fleet.v1.RunLedgerService/PointOutcomes"
 )
 
 // RunLedgerServiceClient is the client API for RunLedgerService service.
@@ -35,8 +35,8 @@ type RunLedgerServiceClient interface {
 	OpenRun(ctx context.Context, in *OpenRunRequest, opts ...grpc.CallOption) (*OpenRunResponse, error)
 	// Notes that the lane of a run is made and its agent has started.
 	MarkStarted(ctx context.Context, in *MarkStartedRequest, opts ...grpc.CallOption) (*MarkStartedResponse, error)
-	// Ends a run with its stored outcome, and moves its card on. A run that has ended is left as it is.
-	PointOutcome(ctx context.Context, in *PointOutcomeRequest, opts ...grpc.CallOption) (*PointOutcomeResponse, error)
+	// Ends runs of one board with their stored outcomes, and moves their cards on. One that has ended is left as it is.
+	PointOutcomes(ctx context.Context, in *PointOutcomesRequest, opts ...grpc.CallOption) (*PointOutcomesResponse, error)
 }
 
 type runLedgerServiceClient struct {
@@ -67,10 +67,10 @@ func (c *runLedgerServiceClient) MarkStarted(ctx context.Context, in *MarkStarte
 	return out, nil
 }
 
-func (c *runLedgerServiceClient) PointOutcome(ctx context.Context, in *PointOutcomeRequest, opts ...grpc.CallOption) (*PointOutcomeResponse, error) {
+func (c *runLedgerServiceClient) PointOutcomes(ctx context.Context, in *PointOutcomesRequest, opts ...grpc.CallOption) (*PointOutcomesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(PointOutcomeResponse)
-	err := c.cc.Invoke(ctx, RunLedgerService_PointOutcome_FullMethodName, in, out, cOpts...)
+	out := new(PointOutcomesResponse)
+	err := c.cc.Invoke(ctx, RunLedgerService_PointOutcomes_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +87,8 @@ type RunLedgerServiceServer interface {
 	OpenRun(context.Context, *OpenRunRequest) (*OpenRunResponse, error)
 	// Notes that the lane of a run is made and its agent has started.
 	MarkStarted(context.Context, *MarkStartedRequest) (*MarkStartedResponse, error)
-	// Ends a run with its stored outcome, and moves its card on. A run that has ended is left as it is.
-	PointOutcome(context.Context, *PointOutcomeRequest) (*PointOutcomeResponse, error)
+	// Ends runs of one board with their stored outcomes, and moves their cards on. One that has ended is left as it is.
+	PointOutcomes(context.Context, *PointOutcomesRequest) (*PointOutcomesResponse, error)
 }
 
 // UnimplementedRunLedgerServiceServer should be embedded to have
@@ -104,8 +104,8 @@ func (UnimplementedRunLedgerServiceServer) OpenRun(context.Context, *OpenRunRequ
 func (UnimplementedRunLedgerServiceServer) MarkStarted(context.Context, *MarkStartedRequest) (*MarkStartedResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method MarkStarted not implemented")
 }
-func (UnimplementedRunLedgerServiceServer) PointOutcome(context.Context, *PointOutcomeRequest) (*PointOutcomeResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method PointOutcome not implemented")
+func (UnimplementedRunLedgerServiceServer) PointOutcomes(context.Context, *PointOutcomesRequest) (*PointOutcomesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PointOutcomes not implemented")
 }
 func (UnimplementedRunLedgerServiceServer) testEmbeddedByValue() {}
 
@@ -163,20 +163,20 @@ func _RunLedgerService_MarkStarted_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
-func _RunLedgerService_PointOutcome_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(PointOutcomeRequest)
+func _RunLedgerService_PointOutcomes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PointOutcomesRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(RunLedgerServiceServer).PointOutcome(ctx, in)
+		return srv.(RunLedgerServiceServer).PointOutcomes(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: RunLedgerService_PointOutcome_FullMethodName,
+		FullMethod: RunLedgerService_PointOutcomes_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(RunLedgerServiceServer).PointOutcome(ctx, req.(*PointOutcomeRequest))
+		return srv.(RunLedgerServiceServer).PointOutcomes(ctx, req.(*PointOutcomesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -197,8 +197,8 @@ var RunLedgerService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _RunLedgerService_MarkStarted_Handler,
 		},
 		{
-			MethodName: "PointOutcome",
-			Handler:    _RunLedgerService_PointOutcome_Handler,
+			MethodName: "PointOutcomes",
+			Handler:    _RunLedgerService_PointOutcomes_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

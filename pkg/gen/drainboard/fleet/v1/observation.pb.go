@@ -40,6 +40,8 @@ const (
 	FaultKind_FAULT_KIND_LOST FaultKind = 4
 	// What the agent left could not be made into a commit, or this card's earlier work cannot be found.
 	FaultKind_FAULT_KIND_CAPTURE FaultKind = 5
+	// The cited commit is not in the repository, or shares no history with the target.
+	FaultKind_FAULT_KIND_COMMIT_MISSING FaultKind = 6
 )
 
 // Enum value maps for FaultKind.
@@ -51,6 +53,7 @@ var (
 		3: "FAULT_KIND_BLOCKER_MISSING",
 		4: "FAULT_KIND_LOST",
 		5: "FAULT_KIND_CAPTURE",
+		6: "FAULT_KIND_COMMIT_MISSING",
 	}
 	FaultKind_value = map[string]int32{
 		"FAULT_KIND_UNSPECIFIED":     0,
@@ -59,6 +62,7 @@ var (
 		"FAULT_KIND_BLOCKER_MISSING": 3,
 		"FAULT_KIND_LOST":            4,
 		"FAULT_KIND_CAPTURE":         5,
+		"FAULT_KIND_COMMIT_MISSING":  6,
 	}
 )
 
@@ -749,14 +753,15 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x05paths\x18\x06 \x03(\tR\x05paths\x12\x18\n" +
 	"\amessage\x18\a \x01(\tR\amessage\x128\n" +
 	"\x05setup\x18\b \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05setup\x128\n" +
-	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check*\xa3\x01\n" +
+	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check*\xc2\x01\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAULT_KIND_WORKSPACE\x10\x01\x12\x13\n" +
 	"\x0fFAULT_KIND_HOST\x10\x02\x12\x1e\n" +
 	"\x1aFAULT_KIND_BLOCKER_MISSING\x10\x03\x12\x13\n" +
 	"\x0fFAULT_KIND_LOST\x10\x04\x12\x16\n" +
-	"\x12FAULT_KIND_CAPTURE\x10\x05*\x94\x02\n" +
+	"\x12FAULT_KIND_CAPTURE\x10\x05\x12\x1d\n" +
+	"\x19FAULT_KIND_COMMIT_MISSING\x10\x06*\x94\x02\n" +
 	"\rLandingResult\x12\x1e\n" +
 	"\x1aLANDING_RESULT_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15LANDING_RESULT_LANDED\x10\x01\x12\x17\n" +

@@ -494,7 +494,9 @@ type Lease struct {
 	// Whether the assignment is a run.
 	Run bool `protobuf:"varint,4,opt,name=run,proto3" json:"run,omitempty"`
 	// How long.
-	Duration      *durationpb.Duration `protobuf:"bytes,5,opt,name=duration,proto3" json:"duration,omitempty"`
+	Duration *durationpb.Duration `protobuf:"bytes,5,opt,name=duration,proto3" json:"duration,omitempty"`
+	// Whether it is an outside agent's run that has been stopped. No host will report it, so it is reclaimed at once.
+	Due           bool `protobuf:"varint,6,opt,name=due,proto3" json:"due,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -562,6 +564,13 @@ func (x *Lease) GetDuration() *durationpb.Duration {
 		return x.Duration
 	}
 	return nil
+}
+
+func (x *Lease) GetDue() bool {
+	if x != nil {
+		return x.Due
+	}
+	return false
 }
 
 // The request of ReportHost.
@@ -748,7 +757,7 @@ const file_drainboard_fleet_v1_queue_proto_rawDesc = "" +
 	"\x05known\x18\x02 \x03(\tR\x05known\"\x13\n" +
 	"\x11ListLeasesRequest\"H\n" +
 	"\x12ListLeasesResponse\x122\n" +
-	"\x06leases\x18\x01 \x03(\v2\x1a.drainboard.fleet.v1.LeaseR\x06leases\"\x9c\x01\n" +
+	"\x06leases\x18\x01 \x03(\v2\x1a.drainboard.fleet.v1.LeaseR\x06leases\"\xae\x01\n" +
 	"\x05Lease\x12\x16\n" +
 	"\x06tenant\x18\x01 \x01(\tR\x06tenant\x12\x1e\n" +
 	"\n" +
@@ -756,7 +765,8 @@ const file_drainboard_fleet_v1_queue_proto_rawDesc = "" +
 	"assignment\x12\x12\n" +
 	"\x04host\x18\x03 \x01(\tR\x04host\x12\x10\n" +
 	"\x03run\x18\x04 \x01(\bR\x03run\x125\n" +
-	"\bduration\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bduration\"z\n" +
+	"\bduration\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bduration\x12\x10\n" +
+	"\x03due\x18\x06 \x01(\bR\x03due\"z\n" +
 	"\x11ReportHostRequest\x127\n" +
 	"\x06status\x18\x01 \x01(\v2\x1f.drainboard.fleet.v1.HostStatusR\x06status\x12\x18\n" +
 	"\asession\x18\x02 \x01(\tR\asession\x12\x12\n" +
