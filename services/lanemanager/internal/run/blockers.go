@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
 )
