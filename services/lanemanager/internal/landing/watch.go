@@ -25,8 +25,10 @@ type watch struct {
 	*assignment.Assignment
 	task   *fleetv1.WatchTask
 	target *mirror.Target
-	// tip is the last that was compared. signs are the files whose change is worth a look, and state how they were then.
-	tip   string
+	// tip is the last that was seen, and pending the paths that landing the candidate would change there.
+	tip     string
+	pending []string
+	// signs are the files whose change is worth a look, and state is how they were at the last.
 	signs []string
 	state string
 }
@@ -82,17 +84,25 @@ func (w *watch) poll(ctx context.Context) (fleetv1.LandingResult, error) {
 	if err != nil || tip == w.tip && !w.task.GetObstructed() {
 		return unchanged, err
 	}
-	w.tip = tip
+	defer w.target.TakeTurn()()
+	last := w.tip
+	if w.tip = tip; last != "" && !w.task.GetObstructed() {
+		if may, err := w.target.MayHaveLanded(ctx, last, tip, workOf(w.task.GetHandoff()), w.pending); !may {
+			return unchanged, err
+		}
+	}
 	return w.compare(ctx)
 }
 
 func (w *watch) compare(ctx context.Context) (fleetv1.LandingResult, error) {
-	defer w.target.TakeTurn()()
 	merge, landed, err := compare(ctx, w.target, w.tip, w.task.GetHandoff())
 	switch {
 	case landed:
 		return fleetv1.LandingResult_LANDING_RESULT_LANDED, nil
-	case err != nil || !w.task.GetObstructed():
+	case err != nil:
+		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, err
+	case !w.task.GetObstructed():
+		w.pending, err = w.target.Pending(ctx, w.tip, workOf(w.task.GetHandoff()), merge)
 		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, err
 	case merge.Conflicted:
 		// The landing that follows returns it to its agent.

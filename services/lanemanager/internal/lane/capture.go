@@ -87,7 +87,7 @@ func (c *capture) takeHistory(ctx context.Context) (err error) {
 	if c.Start.Merging {
 		given = append(given, c.Start.Tip)
 	}
-	h := readHistory(c.gitDir())
+	h := readHistory(c.gitDir(), readPackedRefs(c.givenTags()))
 	known := []string{c.Start.Head, c.Start.Tip}
 	maps.DeleteFunc(h.sides, func(_, object string) bool { return slices.Contains(known, object) })
 	if tips := slices.Concat(h.parents, slices.Collect(maps.Values(h.sides))); len(h.sides) > 0 || len(tips) > 0 && !slices.Equal(h.parents, given) {

@@ -3,6 +3,7 @@ package lane
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -19,8 +20,10 @@ type history struct {
 	sides map[string]string
 }
 
-func readHistory(gitDir string) history {
+// readHistory leaves out the tags that the lane was given.
+func readHistory(gitDir string, given map[string]string) history {
 	refs := readRefs(gitDir)
+	maps.DeleteFunc(refs, func(ref, object string) bool { return given[ref] == object })
 	h := history{sides: map[string]string{}}
 	head := mirror.ReadLine(gitDir, "HEAD")
 	if branch, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
@@ -64,13 +67,18 @@ func (h history) add(name, object string) {
 	h.sides[name] = object
 }
 
-func readRefs(gitDir string) map[string]string {
+func readPackedRefs(file string) map[string]string {
 	refs := map[string]string{}
-	for line := range strings.SplitSeq(mirror.ReadText(gitDir, "packed-refs"), "\n") {
+	for line := range strings.SplitSeq(mirror.ReadText(file), "\n") {
 		if object, ref, _ := strings.Cut(line, " "); mirror.IsObjectID(object) {
 			refs[ref] = object
 		}
 	}
+	return refs
+}
+
+func readRefs(gitDir string) map[string]string {
+	refs := readPackedRefs(path.Join(gitDir, "packed-refs"))
 	_ = fs.WalkDir(os.DirFS(gitDir), "refs", func(ref string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && !strings.HasSuffix(ref, ".lock") {
 			refs[ref] = mirror.ReadLine(gitDir, ref)

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) { drainboardtest.Main(m) }
 type bench struct {
 	*workspace.Workspace
 	t        *testing.T
+	repo     *drainboardtest.Repo
 	lane     *lane.Lane
 	handover lane.Handover
 }
@@ -42,6 +43,8 @@ func newBench(t *testing.T) *bench {
 	repo.Write("kept.log", "tracked, and ignored too\n")
 	repo.Write("dir/file", "one\n")
 	repo.Commit("Add files")
+	repo.Git("tag", "--message=One", "v1")
+	repo.Git("tag", "elsewhere", repo.Git("commit-tree", "-m", "Unrelated", "HEAD^{tree}"))
 	repo.Write(".gitignore", "*.log\n.env\n")
 	tip := repo.Commit("Ignore some")
 
@@ -49,7 +52,7 @@ func newBench(t *testing.T) *bench {
 	registry := workspace.NewRegistry(filepath.Join(t.TempDir(), `a "b": c`), gitrepo.Git{Environ: drainboardtest.Environ(t)}, nil,
 		func(chore func(context.Context)) { chores.Go(func() { chore(t.Context()) }) })
 	t.Cleanup(chores.Wait)
-	b := &bench{t: t, Workspace: must(registry.Open(t.Context(), &v1.Workspace{Repository: repo.Dir, Copy: []string{".env"}, Cache: []string{"**/deps/"}}))(t)}
+	b := &bench{t: t, repo: repo, Workspace: must(registry.Open(t.Context(), &v1.Workspace{Repository: repo.Dir, Copy: []string{".env"}, Cache: []string{"**/deps/"}}))(t)}
 	must(b.Target.Tip(t.Context()))(t)
 	b.lane = must(b.Pool.Acquire(t.Context(), tip, b.Cache()))(t)
 	b.handover = lane.Handover{Start: lane.Start{Head: tip, Tip: tip}, Private: b.Private(), Run: "run", Message: "Work\n"}
@@ -94,6 +97,29 @@ func TestResetLeavesOnlyTheCommitAndTheCache(t *testing.T) {
 	}
 	if got := b.sh("cat " + outside + "/file"); got != "mine" {
 		t.Errorf("the file behind the link is now %q", got)
+	}
+}
+
+func TestLaneHasTheRepositorysTags(t *testing.T) {
+	t.Parallel()
+	if got := newBench(t).sh("git describe"); !strings.HasPrefix(got, "v1-1-g") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyTheAgentsOwnTagsAreCaptured(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.sh("git tag mine $(git commit-tree -m Mine HEAD^{tree})")
+	b.repo.Git("tag", "--delete", "elsewhere")
+	b.repo.Commit("Move on")
+	must(b.Target.Tip(t.Context()))(t)
+
+	if sides := b.capture().Sides; len(sides) != 1 || sides["tags/mine"] == "" {
+		t.Errorf("got %v", sides)
+	}
+	if tags := must(b.Target.Tags(t.Context()))(t); len(tags) != 1 {
+		t.Errorf("the next lane would get %v", tags)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
@@ -33,10 +34,14 @@ func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, 
 	if strings.HasPrefix(target.Name()+"/", branch+"/") {
 		branch += "-work"
 	}
+	tags, err := l.giveTags(ctx, branch, target.Name())
+	if err != nil {
+		return err
+	}
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/" + branch,
 		"config":                  l.mirror.SharedSettings + settings(target.Identity),
-		"packed-refs":             fmt.Sprintf("%s refs/heads/%s\n%s refs/heads/%s", start.Head, branch, start.Tip, target.Name()),
+		"packed-refs":             fmt.Sprintf("%s%s refs/heads/%s\n%s refs/heads/%s", tags, start.Head, branch, start.Tip, target.Name()),
 		"objects/info/alternates": l.mirror.Objects(),
 		"info/exclude":            strings.Join(private.ignoreRules(), "\n"),
 	}
@@ -46,7 +51,6 @@ func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, 
 	if start.Merging {
 		files["MERGE_HEAD"], files["MERGE_MSG"] = start.Tip, "Merge "+target.Name()
 	}
-	var err error
 	for _, dir := range []string{"", "refs", "hooks", "info", "objects", "objects/info"} {
 		err = errors.Join(err, os.Mkdir(filepath.Join(l.gitDir(), dir), 0o755))
 	}
@@ -58,6 +62,27 @@ func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, 
 	}
 	return l.stageConflicts(ctx, start)
 }
+
+// giveTags returns the repository's tags as lines of packed-refs, apart from any that would win over a branch of the
+// same name. It notes them outside the lane, since they may have changed in the repository by the time of the capture.
+func (l *Lane) giveTags(ctx context.Context, branches ...string) (string, error) {
+	tags, err := l.mirror.Tags(ctx)
+	if err != nil {
+		return "", err
+	}
+	var lines strings.Builder
+	for ref, object := range tags {
+		if !slices.Contains(branches, strings.TrimPrefix(ref, "refs/tags/")) {
+			lines.WriteString(object + " " + ref + "\n")
+		}
+	}
+	if err := removeIfAny(l.givenTags()); err != nil || lines.Len() == 0 {
+		return "", err
+	}
+	return lines.String(), os.WriteFile(l.givenTags(), []byte(lines.String()), 0o600)
+}
+
+func (l *Lane) givenTags() string { return filepath.Join(l.home, "tags") }
 
 func (l *Lane) agentIndex() string { return filepath.Join(l.gitDir(), "index") }
 

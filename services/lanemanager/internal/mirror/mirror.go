@@ -30,7 +30,6 @@ const settings = `[core]
 	auto = false
 [fetch]
 	recurseSubmodules = false
-	prune = false
 [push]
 	followTags = false
 	recurseSubmodules = no
@@ -75,6 +74,8 @@ type Mirror struct {
 	fetched  map[string]fetch
 	moving   sync.Mutex
 	watching sync.Mutex
+	advance  advance
+	tags     tags
 }
 
 // Open makes the mirror at dir if need be. No other git may be using it.

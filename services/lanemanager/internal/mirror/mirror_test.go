@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,6 +87,25 @@ func TestHoldsSeesWorkLandedByAnyMeans(t *testing.T) {
 		b.run(commands)
 		if got := must(b.Holds(t.Context(), must(b.Tip(t.Context()))(t), b.work))(t); got != want {
 			t.Errorf("after %q: got %v", commands, got)
+		}
+	}
+}
+
+func TestOnlyAMoveThatBearsOnWorkIsWorthAMerge(t *testing.T) {
+	t.Parallel()
+	for commands, want := range map[string]bool{
+		"write other x; commit -am x": false,
+		"cherry-pick work":            true,
+		"merge --strategy=ours work":  true,
+		"commit --amend -m reworded":  true,
+	} {
+		b := newBench(t)
+		b.run("mv changed renamed; commit -m rename")
+		from := must(b.Tip(t.Context()))(t)
+		pending := must(b.Pending(t.Context(), from, b.work, must(b.Merge(t.Context(), from, b.work))(t)))(t)
+		b.run(commands)
+		if got := must(b.MayHaveLanded(t.Context(), from, must(b.Tip(t.Context()))(t), b.work, pending))(t); got != want || !slices.Contains(pending, "renamed") {
+			t.Errorf("after %q: got %v, with %q pending", commands, got, pending)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,12 +73,13 @@ func (t *Target) branchTip(ctx context.Context, branch string, since time.Time) 
 func (t *Target) fetchBranch(ctx context.Context, branch string) (string, error) {
 	// Branches come and go, and git cannot hold both a and a/b.
 	ref := fmt.Sprintf("refs/targets/%x", sha256.Sum256([]byte(branch)))
-	if err := t.fetch(ctx, "+refs/heads/"+branch+":"+ref); err != nil {
+	if err := t.fetch(ctx, "--prune", "+refs/heads/"+branch+":"+ref, "+refs/tags/*:refs/tags/*"); err != nil {
 		if strings.Contains(err.Error(), "couldn't find remote ref") {
 			return "", fmt.Errorf("repository %s has %w %q: create it, or correct `target` or `base`", t.source(), gitrepo.ErrNoBranch, branch)
 		}
 		return "", err
 	}
+	t.tags.forget()
 	tip, err := resolve(ctx, t.Git, t.Dir, ref)
 	if err == nil && tip == "" {
 		err = fmt.Errorf("git fetched nothing for branch %q of %s: run `git fsck` there", branch, t.source())
@@ -91,11 +93,11 @@ func (t *Target) fetchBranch(ctx context.Context, branch string) (string, error)
 func (t *Target) source() string { return cmp.Or(t.Info.FetchURL, t.Info.GitDir) }
 
 // fetch needs the fetching lock.
-func (t *Target) fetch(ctx context.Context, refspec string) error {
+func (t *Target) fetch(ctx context.Context, option string, refspecs ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, networkLimit)
 	defer cancel()
-	err := t.transport.Do(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow", "--", t.source(), refspec)
-	if err != nil {
+	args := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow", option, "--", t.source()}, refspecs)
+	if err := t.transport.Do(ctx, args...); err != nil {
 		return fmt.Errorf("cannot fetch from %s: check that git can reach it without a prompt: %w", t.source(), err)
 	}
 	return nil
@@ -117,7 +119,8 @@ func (t *Target) Obtain(ctx context.Context, commit, ref string) error {
 	}
 	t.fetching.Lock()
 	defer t.fetching.Unlock()
-	if err := t.fetch(ctx, "+"+pattern+":"+pattern); err != nil {
+	// The mirror has run refs that the repository refused, and must keep them.
+	if err := t.fetch(ctx, "--no-prune", "+"+pattern+":"+pattern); err != nil {
 		return err
 	}
 	if !t.Has(ctx, commit) {
