@@ -23,13 +23,20 @@ func Handler(ctx context.Context, door grpc.ClientConnInterface, healthy func(co
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 	)
 	if err := errors.Join(
+		v1.RegisterActivityServiceHandlerClient(ctx, api, v1.NewActivityServiceClient(door)),
 		v1.RegisterAgentServiceHandlerClient(ctx, api, v1.NewAgentServiceClient(door)),
 		v1.RegisterBoardServiceHandlerClient(ctx, api, v1.NewBoardServiceClient(door)),
 		v1.RegisterCardServiceHandlerClient(ctx, api, v1.NewCardServiceClient(door)),
+		v1.RegisterCatalogServiceHandlerClient(ctx, api, v1.NewCatalogServiceClient(door)),
+		v1.RegisterClaimServiceHandlerClient(ctx, api, v1.NewClaimServiceClient(door)),
+		v1.RegisterCommentServiceHandlerClient(ctx, api, v1.NewCommentServiceClient(door)),
+		v1.RegisterEndingServiceHandlerClient(ctx, api, v1.NewEndingServiceClient(door)),
 		v1.RegisterEventServiceHandlerClient(ctx, api, v1.NewEventServiceClient(door)),
 		v1.RegisterEvidenceServiceHandlerClient(ctx, api, v1.NewEvidenceServiceClient(door)),
 		v1.RegisterIdentityServiceHandlerClient(ctx, api, v1.NewIdentityServiceClient(door)),
+		v1.RegisterInboxServiceHandlerClient(ctx, api, v1.NewInboxServiceClient(door)),
 		v1.RegisterPlanServiceHandlerClient(ctx, api, v1.NewPlanServiceClient(door)),
+		v1.RegisterProgressServiceHandlerClient(ctx, api, v1.NewProgressServiceClient(door)),
 		v1.RegisterRunServiceHandlerClient(ctx, api, v1.NewRunServiceClient(door)),
 		v1.RegisterTickServiceHandlerClient(ctx, api, v1.NewTickServiceClient(door)),
 	); err != nil {
