@@ -1,4 +1,4 @@
-// Package gateway is the one public door. It serves gRPC with reflection and REST on one port, and
+// Package gateway is the one public door. It serves gRPC with reflection, REST and MCP on one port, and
 // authenticates every call.
 package gateway
 
@@ -17,6 +17,7 @@ import (
 	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/mcpserver"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/gateway/internal/door"
 	"github.com/drainboard/drainboard/services/gateway/internal/rest"
@@ -45,10 +46,13 @@ func Run(ctx context.Context, config Config) error {
 	}
 	defer disconnect()
 	entrance := door.New(peers[0], peers[1], peers[2])
-	handler, err := rest.Handler(ctx, entrance, func(ctx context.Context) error { return healthy(ctx, peers) })
+	api, err := rest.Handler(ctx, entrance, func(ctx context.Context) error { return healthy(ctx, peers) })
 	if err != nil {
 		return err
 	}
+	handler := http.NewServeMux()
+	handler.Handle("/", api)
+	handler.Handle("/mcp", mcpserver.Handler(entrance))
 
 	group, ctx := errgroup.WithContext(ctx)
 	grpcServer := config.Node.NewServer(grpc.UnknownServiceHandler(entrance.Proxy(ctx)))
