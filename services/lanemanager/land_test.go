@@ -18,8 +18,7 @@ const landed = fleetv1.LandingResult_LANDING_RESULT_LANDED
 
 func (s *server) work() *fleetv1.RunObservation {
 	s.t.Helper()
-	s.order(s.run("touch a"))
-	return s.observed(1)
+	return s.do(s.run("touch a"))
 }
 
 func TestUnsettledPermitIsAskedOfGitFirst(t *testing.T) {

@@ -117,6 +117,15 @@ func (s *server) observed(n int) *fleetv1.RunObservation {
 	return s.until("a run's report", func(state state) bool { return len(state.runs) >= n }).runs[n-1]
 }
 
+// do orders one run, and returns its report.
+func (s *server) do(order *fleetv1.Assignment) *fleetv1.RunObservation {
+	s.t.Helper()
+	var before int
+	s.change(func(state *state) { before = len(state.runs) })
+	s.order(order)
+	return s.observed(before + 1)
+}
+
 func (s *server) landed(n int) *fleetv1.LandingObservation {
 	s.t.Helper()
 	return s.until("a landing's report", func(state state) bool { return len(state.landings) >= n }).landings[n-1]

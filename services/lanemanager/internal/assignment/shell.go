@@ -43,8 +43,8 @@ func (s *Shell) Job(command string, named []string, args ...string) supervisor.J
 		Receipt: supervisor.NewReceipt(a.File("")),
 		Argv:    append([]string{"/bin/sh", "-c", command, "sh"}, args...),
 		Dir:     s.Dir,
-		Env: append(env, "PWD="+s.Dir, "DRAINBOARD_CARD="+a.GetCard(), s.runVariable(), "DRAINBOARD_COLUMN="+s.Column,
-			"DRAINBOARD_PORT="+strconv.Itoa(s.Port),
+		Env: append(env, "PWD="+s.Dir, "DRAINBOARD_BOARD="+a.GetBoard(), "DRAINBOARD_CARD="+a.GetCard(), s.runVariable(),
+			"DRAINBOARD_COLUMN="+s.Column, "DRAINBOARD_PORT="+strconv.Itoa(s.Port),
 			// Without a .git of its own, git would act on any repository that the host's directory is in.
 			"GIT_CEILING_DIRECTORIES="+filepath.Dir(s.Dir)),
 		Log:        a.Log.path,

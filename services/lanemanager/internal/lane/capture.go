@@ -30,6 +30,8 @@ type Captured struct {
 	Sides map[string]string
 	// Unmerged are the paths that the agent's index has as conflicts.
 	Unmerged []string
+	// Unresolved are conflicts that nobody has dealt with. One in a binary or a deleted file has no markers to show it.
+	Unresolved []string
 	// Notes tell of anything unusual that had to be done.
 	Notes []string
 }
@@ -94,7 +96,7 @@ func (c *capture) takeHistory(ctx context.Context) (err error) {
 		if err := c.mirror.Import(ctx, filepath.Join(c.gitDir(), "objects"), tips, known); err != nil {
 			return err
 		}
-		if c.scrubbed, err = c.scrub(ctx, h, revisions{tips: tips, known: known}); err != nil {
+		if c.scrubbed, err = c.scrub(ctx, h, tips, known); err != nil {
 			return err
 		}
 	}
@@ -114,6 +116,29 @@ func (c *capture) takeHistory(ctx context.Context) (err error) {
 	}
 	c.parentTree, err = c.mirror.Git.Run(ctx, "rev-parse", c.parents[0]+"^{tree}")
 	return err
+}
+
+// scrub points h at commits that add no private path, and reports whether any had to be rewritten.
+func (c *capture) scrub(ctx context.Context, h history, tips, known []string) (bool, error) {
+	if len(c.Private) == 0 {
+		return false, nil
+	}
+	rewritten, err := c.mirror.Scrub(ctx, mirror.Scrubbing{Tips: tips, Known: known, Private: c.Private.Contain, Tracked: c.Start.Files()})
+	if len(rewritten) == 0 {
+		return false, err
+	}
+	for i, parent := range h.parents {
+		h.parents[i] = rewritten.Of(parent)
+	}
+	for name, object := range h.sides {
+		// An annotated tag would keep the old commit.
+		commit, err := c.mirror.Git.Run(ctx, "rev-parse", object+"^{}")
+		if err != nil {
+			return false, err
+		}
+		h.sides[name] = rewritten.Of(commit)
+	}
+	return true, nil
 }
 
 func (c *capture) dropReachedSides(ctx context.Context) error {

@@ -48,15 +48,13 @@ func (t *Target) Merge(ctx context.Context, tip string, work Work) (Merge, error
 	if kept && common == tip {
 		return Merge{FastForward: true}, nil
 	}
-	theirs := tip
-	if !kept {
-		// The tip's files, as a child of the base, make git take the base as the common ancestor.
-		if theirs, err = t.Commit(ctx, tip+"^{tree}", "Stand in for the target\n", work.Base); err != nil {
-			return Merge{}, err
-		}
+	var merge Merge
+	if kept {
+		merge, err = t.mergeTrees(ctx, work.Commit, tip)
+	} else {
+		merge, err = t.Replay(ctx, tip, work.Commit, []string{work.Base})
 	}
-	merge, err := t.mergeTrees(ctx, work.Commit, theirs)
-	if merge.Replayed = !kept; err != nil || merge.Conflicted {
+	if err != nil || merge.Conflicted {
 		return merge, err
 	}
 	if held, err := t.changesNothing(ctx, merge.Tree, tip, work); err != nil || held {
@@ -89,7 +87,7 @@ func (t *Target) changesNothing(ctx context.Context, merged, tip string, work Wo
 	return trees[0] == merged && trees[1] != trees[2], nil
 }
 
-// Result returns the commit that the target would move to, for a merge that has no conflict.
+// Result returns the commit that the target would move to. If the merge has conflicts, the commit has their markers.
 func (t *Target) Result(ctx context.Context, tip string, work Work, merge Merge, message string) (string, error) {
 	switch {
 	case merge.Held:
@@ -109,6 +107,15 @@ func (m *Mirror) MergeBase(ctx context.Context, tip string, others ...string) (s
 		return "", nil
 	}
 	return common, err
+}
+
+// MergeBases returns the latest commits that two share. After merges that cross there is more than one.
+func (m *Mirror) MergeBases(ctx context.Context, tip, commit string) ([]string, error) {
+	common, err := m.Git.Run(ctx, "merge-base", "--all", tip, commit)
+	if gitrepo.Status(err) == 1 {
+		return nil, nil
+	}
+	return strings.Fields(common), err
 }
 
 // IsAncestor reports whether tip is commit, or descends from it.

@@ -30,6 +30,8 @@ const settings = `[core]
 	auto = false
 [fetch]
 	recurseSubmodules = false
+[protocol]
+	version = 2
 [push]
 	followTags = false
 	recurseSubmodules = no
@@ -70,12 +72,13 @@ type Mirror struct {
 	known   *lru.Cache[string, struct{}]
 	changes *lru.Cache[Work, []Change]
 
-	fetching sync.Mutex
-	fetched  map[string]fetch
-	moving   sync.Mutex
-	watching sync.Mutex
-	advance  advance
-	tags     tags
+	fetching  sync.Mutex
+	fetched   map[string]fetch
+	moving    sync.Mutex
+	watching  sync.Mutex
+	advance   advance
+	tags      tags
+	sightings sightings
 }
 
 // Open makes the mirror at dir if need be. No other git may be using it.
@@ -85,7 +88,7 @@ func Open(git gitrepo.Git, dir, objectFormat string) (*Mirror, error) {
 	git.Dir = dir
 	m := &Mirror{
 		Dir: dir, Git: git.With("GIT_DIR=" + dir), SharedSettings: fmt.Sprintf(sharedSettings, objectFormat),
-		known: known, changes: changes, fetched: map[string]fetch{},
+		known: known, changes: changes, fetched: map[string]fetch{}, sightings: sightings{last: map[string]string{}},
 	}
 	err := errors.Join(knownErr, changesErr,
 		os.MkdirAll(m.Objects(), 0o700),
@@ -137,8 +140,12 @@ func (m *Mirror) Has(ctx context.Context, commit string) bool {
 // Import copies in what tips need from another directory of objects, given that the mirror has `have`.
 // Objects are hashed again on the way, and nothing else of that repository is read.
 func (m *Mirror) Import(ctx context.Context, objects string, tips, have []string) error {
-	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(objects) + `"`
-	return transfer(ctx, m.Git.With("GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted), m.Git, tips, have)
+	return transfer(ctx, m.borrowing(objects), m.Git, tips, have)
+}
+
+// borrowing runs git in the mirror, with sight of another directory of objects.
+func (m *Mirror) borrowing(objects string) gitrepo.Git {
+	return m.Git.With(`GIT_ALTERNATE_OBJECT_DIRECTORIES="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(objects) + `"`)
 }
 
 // transfer sends objects between two local repositories, for a fraction of the cost of a fetch.

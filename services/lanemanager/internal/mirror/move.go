@@ -20,6 +20,14 @@ var ErrUnheard = errors.New("the push got no answer")
 func (t *Target) Move(ctx context.Context, permit *v1.Permit, keptAs, reason string) error {
 	t.moving.Lock()
 	defer t.moving.Unlock()
+	err := t.move(ctx, permit, keptAs, reason)
+	if err == nil {
+		t.sighted(permit.GetNewCommit())
+	}
+	return err
+}
+
+func (t *Target) move(ctx context.Context, permit *v1.Permit, keptAs, reason string) error {
 	w, err := t.checkout(ctx)
 	if err != nil {
 		return err

@@ -48,7 +48,11 @@ func (t *Target) Tip(ctx context.Context) (string, error) {
 
 // TipSince returns a commit that the target was at no earlier than since, so that callers share a fetch.
 func (t *Target) TipSince(ctx context.Context, since time.Time) (string, error) {
-	return t.branchTip(ctx, t.Name(), since)
+	tip, err := t.branchTip(ctx, t.Name(), since)
+	if err == nil {
+		t.sighted(tip)
+	}
+	return tip, err
 }
 
 func (t *Target) branchTip(ctx context.Context, branch string, since time.Time) (string, error) {

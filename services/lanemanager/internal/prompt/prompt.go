@@ -16,13 +16,6 @@ directory and then exit with status 0. What you leave there is checked by the sy
 
 const gitAdvice = `The directory is a git clone of your own. Commit, or just leave your edits: both are collected. Do not push.`
 
-const resultAdvice = `You may write one JSON object to the file named by $DRAINBOARD_RESULT. Every key is optional:
-
-- "summary": what you did, in a few sentences.
-- "handoff": an object with whatever the next run and the cards that wait for this one should know.
-- "question": what you need a person to answer, if you cannot go on. The card waits for them.
-- "verdict": if you were asked to review, "pass" or "changes", with "findings", a list of what must change.`
-
 // Lane is what the agent should know of its lane.
 type Lane struct {
 	Target string
@@ -43,10 +36,12 @@ func Render(card string, task *fleetv1.RunTask, lane Lane) string {
 	p.section("Limits", limits(contract)...)
 	p.section("Instructions for column "+task.GetColumn(), contract.GetInstructions())
 	p.section("Work that this card builds on", blockers(task.GetBlockers())...)
-	p.section("Earlier work on this card", earlierWork(task.GetHandoff()), declaration(task.GetHandoff().GetDeclaration()))
+	p.section("Earlier work on this card", earlierWork(contract, task.GetHandoff()), declaration(task.GetHandoff().GetDeclaration()))
 	p.section("Feedback on the last attempt", task.GetFeedback())
 	p.section("Conflicts to resolve", conflicts(lane))
-	p.section("Your result", resultAdvice)
+	p.section("Your review", review(contract, task.GetHandoff()))
+	p.section("What column "+task.GetColumn()+" requires", completion(contract.GetCompletion()))
+	p.section("Your result", resultAdvice, progressAdvice)
 	return strings.Join(p, "\n\n") + "\n"
 }
 
@@ -78,6 +73,9 @@ func list(introduction string, items []string) string {
 
 func criteria(contract *v1.Contract) string {
 	var lines []string
+	if contract.GetSkipHandles() && len(contract.GetCriteria()) > 0 {
+		lines = append(lines, "These are for information. Another column must meet them, and they are not checked after your run.")
+	}
 	for i, criterion := range contract.GetCriteria() {
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, criterion.GetText()))
 		switch {
@@ -98,6 +96,9 @@ func limits(contract *v1.Contract) []string {
 	paragraphs := []string{
 		list("Change only paths that match:", contract.GetAreas()),
 		list("Change no path that matches:", contract.GetWorkspace().GetProtect()),
+	}
+	if contract.GetReadOnlyColumn() {
+		return append(paragraphs, "This column is read-only: nothing that you write will land or reach a later column. Put all that matters in your result.")
 	}
 	if contract.GetReadOnly() {
 		return append(paragraphs, "This card is read-only: nothing that you write will land. Put what you find in your result.")
@@ -120,11 +121,16 @@ func blockers(delivered []*v1.Blocker) []string {
 	return paragraphs
 }
 
-func earlierWork(handoff *v1.Handoff) string {
-	if handoff.GetCommit() == "" {
+func earlierWork(contract *v1.Contract, handoff *v1.Handoff) string {
+	switch {
+	case handoff.GetRun() == "" && handoff.GetCommit() == "":
 		return ""
+	case handoff.GetCommit() == "":
+		return fmt.Sprintf("The last run was in column %s.", handoff.GetColumn())
+	case contract.GetReadOnlyColumn():
+		return fmt.Sprintf("Your clone has the card's work so far. The last run was in column %s.", handoff.GetColumn())
 	}
-	return fmt.Sprintf("Your clone has the work of an earlier run, in column %s. Go on from it.", handoff.GetColumn())
+	return fmt.Sprintf("Your clone has the card's work so far: go on from it. The last run was in column %s.", handoff.GetColumn())
 }
 
 func declaration(declared *v1.Declaration) string {
@@ -137,6 +143,9 @@ func declaration(declared *v1.Declaration) string {
 	}
 	if declared.GetQuestion() != "" {
 		p.add("Its agent asked: " + declared.GetQuestion())
+	}
+	if declared.GetBlocked() != "" {
+		p.add("Its agent was blocked: " + declared.GetBlocked())
 	}
 	p.add(list("Its agent found:", declared.GetFindings()))
 	return strings.Join(p, "\n")

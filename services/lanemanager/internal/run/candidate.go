@@ -22,6 +22,9 @@ func (r *run) capture(ctx context.Context) error {
 		return nil
 	}
 	captured, err := r.lane.Capture(ctx, r.workspace.Target, r.record.Handover)
+	if start := r.record.Handover.Start; r.task.GetContract().GetReadOnlyColumn() {
+		captured = putAside(captured, mirror.Work{Base: start.Tip, Commit: start.Head})
+	}
 	if err == nil {
 		err = r.keep(ctx, captured)
 	}
@@ -72,7 +75,8 @@ func (r *run) keep(ctx context.Context, captured lane.Captured) error {
 		r.seen.Commit, r.seen.Ref, r.seen.WriteSet, r.seen.Diff = work.Commit, ref, writeSet, diff
 		delete(refs, ref)
 	}
-	r.seen.ExtraRefs, r.seen.ConflictedPaths = slices.Sorted(maps.Keys(refs)), assignment.Texts(marked)
+	r.seen.ExtraRefs = slices.Sorted(maps.Keys(refs))
+	r.seen.ConflictedPaths = assignment.Texts(slices.Compact(slices.Sorted(slices.Values(append(marked, captured.Unresolved...)))))
 	return nil
 }
 
@@ -86,15 +90,4 @@ func (r *run) keepRefs(ctx context.Context, refs map[string]string) error {
 		return nil
 	}
 	return err
-}
-
-// recheck reports the work that the lane was made from, and runs the handles on it.
-func (r *run) recheck(ctx context.Context) error {
-	r.started()
-	if start := r.record.Handover.Start; r.lane != nil {
-		if err := r.keep(ctx, lane.Captured{Work: mirror.Work{Base: start.Tip, Commit: start.Head}}); err != nil {
-			return err
-		}
-	}
-	return r.runHandles(ctx)
 }

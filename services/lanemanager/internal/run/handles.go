@@ -16,16 +16,18 @@ import (
 
 // runHandles checks each criterion that has a handle, in order.
 func (r *run) runHandles(ctx context.Context) error {
-	if r.Stopped() {
+	if r.Stopped() || r.task.GetContract().GetSkipHandles() {
 		return nil
 	}
-	criteria := r.task.GetContract().GetCriteria()
-	if r.launched && slices.ContainsFunc(criteria, runsCommand) {
+	if r.workspace == nil {
+		r.shell.Dir = r.scratch()
+	}
+	if r.launched && r.runsCommands() {
 		if err := r.remake(ctx); err != nil || assignment.Failed(r.seen.GetSetup()) {
 			return err
 		}
 	}
-	for i, criterion := range criteria {
+	for i, criterion := range r.task.GetContract().GetCriteria() {
 		if criterion.GetWaived() || criterion.GetHandle() == nil {
 			continue
 		}
@@ -39,8 +41,12 @@ func (r *run) runHandles(ctx context.Context) error {
 	return nil
 }
 
-func runsCommand(criterion *v1.Criterion) bool {
-	return !criterion.GetWaived() && (criterion.GetCommand() != "" || criterion.GetTest() != "")
+// runsCommands reports whether any handle needs a lane that is set up.
+func (r *run) runsCommands() bool {
+	contract := r.task.GetContract()
+	return !contract.GetSkipHandles() && slices.ContainsFunc(contract.GetCriteria(), func(criterion *v1.Criterion) bool {
+		return !criterion.GetWaived() && (criterion.GetCommand() != "" || criterion.GetTest() != "")
+	})
 }
 
 func (r *run) checked() string { return cmp.Or(r.seen.GetCommit(), r.seen.GetBaseCommit()) }

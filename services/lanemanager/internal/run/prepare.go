@@ -2,10 +2,10 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
@@ -22,15 +22,41 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.task.GetContract().GetWorkspace() == nil {
 		return r.makeScratch()
 	}
-	start, err := r.acquireLane(ctx)
+	stoppable, cancel := r.UntilStopped(ctx)
+	defer cancel()
+	tip, err := r.openTarget(stoppable)
 	if err != nil {
 		return err
 	}
-	handover := &r.record.Handover
-	*handover = lane.Handover{
-		Start: start, Private: r.workspace.Private(), Run: r.GetId(),
-		Message: mirror.Message(r.task.GetContract().GetTitle(), r.GetCard(), r.GetId()),
+	if r.task.GetAgent() == nil {
+		return r.prepareCheck(ctx, stoppable, tip)
 	}
+	return r.prepareWork(ctx, stoppable, tip)
+}
+
+func (r *run) openTarget(ctx context.Context) (tip string, err error) {
+	if r.workspace, err = r.Host.Workspaces.Open(ctx, r.task.GetContract().GetWorkspace()); err != nil {
+		return "", err
+	}
+	target := r.workspace.Target
+	r.record.Info, r.seen.Target = target.Info, assignment.Text(target.Name())
+	return target.Tip(ctx)
+}
+
+// prepareWork readies a lane for an agent.
+func (r *run) prepareWork(ctx, stoppable context.Context, tip string) error {
+	if err := r.verifyBlockers(stoppable, tip); err != nil {
+		return err
+	}
+	start, err := r.startFrom(stoppable, tip)
+	if err != nil {
+		return err
+	}
+	if err := r.acquireLane(stoppable, start); err != nil {
+		return err
+	}
+	handover := &r.record.Handover
+	*handover = lane.Handover{Start: start, Private: r.workspace.Private(), Run: r.GetId(), Message: r.workMessage()}
 	if r.seen.Setup, err = r.shell.Ready(ctx, r.workspace, r.lane, start); err != nil || r.seen.GetSetup() == nil {
 		return err
 	}
@@ -38,59 +64,43 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-func (r *run) acquireLane(ctx context.Context) (start lane.Start, err error) {
-	ctx, cancel := r.UntilStopped(ctx)
-	defer cancel()
-	if r.workspace, err = r.Host.Workspaces.Open(ctx, r.task.GetContract().GetWorkspace()); err != nil {
-		return start, err
-	}
-	target := r.workspace.Target
-	r.record.Info, r.seen.Target = target.Info, assignment.Text(target.Name())
-	tip, err := target.Tip(ctx)
+// prepareCheck readies a lane for work that is already done. The work is kept first, so that it is reported whatever follows.
+func (r *run) prepareCheck(ctx, stoppable context.Context, tip string) error {
+	earlier, err := r.earlierWork(stoppable, tip)
 	if err != nil {
-		return start, err
+		return err
 	}
-	if err := r.verifyBlockers(ctx, tip); err != nil {
-		return start, err
+	checked := lane.Captured{Work: earlier}
+	if r.task.GetCitedCommit() != "" {
+		if checked, err = r.adopt(stoppable, tip, earlier); err != nil {
+			return err
+		}
 	}
-	if start, err = r.startFrom(ctx, tip); err != nil {
-		return start, err
+	start := startAt(checked.Work)
+	if err := r.acquireLane(stoppable, start); gitrepo.Status(err) != 0 && r.task.GetCitedCommit() != "" {
+		// One card's commit must not pass for a fault of the whole workspace.
+		return faulted(fleetv1.FaultKind_FAULT_KIND_CAPTURE, fmt.Errorf("commit %s cannot be checked out: %w", r.task.GetCitedCommit(), err))
+	} else if err != nil {
+		return err
 	}
-	if r.lane, err = r.workspace.Pool.Acquire(ctx, start.Files(), r.workspace.Cache()); err != nil {
-		return start, err
+	if err := r.keep(ctx, checked); err != nil {
+		return err
 	}
-	r.seen.Lane, r.seen.BaseCommit = assignment.Text(r.lane.Dir()), start.Tip
-	return start, nil
+	if err := r.verifyBlockers(stoppable, tip); err != nil || !r.runsCommands() {
+		return err
+	}
+	r.seen.Setup, err = r.shell.Ready(ctx, r.workspace, r.lane, start)
+	return err
 }
 
-// startFrom puts the card's earlier work, if it has any, together with the tip. A recheck takes that work as it is.
-func (r *run) startFrom(ctx context.Context, tip string) (lane.Start, error) {
-	target, handoff := r.workspace.Target, r.task.GetHandoff()
-	work := mirror.Work{Base: handoff.GetBaseCommit(), Commit: handoff.GetCommit()}
-	if work.Commit == "" {
-		return lane.Start{Head: tip, Tip: tip}, nil
+func (r *run) acquireLane(ctx context.Context, start lane.Start) (err error) {
+	if r.lane, err = r.workspace.Pool.Acquire(ctx, start.Files(), r.workspace.Cache()); err != nil {
+		return err
 	}
-	if err := target.Obtain(ctx, work.Commit, handoff.GetRef()); errors.Is(err, mirror.ErrNoCommit) {
-		return lane.Start{}, faulted(fleetv1.FaultKind_FAULT_KIND_CAPTURE, fmt.Errorf("the card's earlier work is gone: %w: restore %s there", err, handoff.GetRef()))
-	} else if err != nil {
-		return lane.Start{}, err
-	}
-	r.record.Conflicts = handoff.GetConflictedPaths()
-	if r.task.GetAgent() == nil {
-		return lane.Start{Head: work.Commit, Tip: work.Base}, nil
-	}
-	merge, err := target.Merge(ctx, tip, work)
-	if err != nil {
-		return lane.Start{}, err
-	}
-	if !merge.Conflicted {
-		head, err := target.Result(ctx, tip, work, merge, mirror.Message("Bring "+r.GetCard()+" up to date with "+target.Name(), r.GetCard(), r.GetId()))
-		return lane.Start{Head: head, Tip: tip}, err
-	}
-	r.record.Conflicts = append(merge.Conflicts, r.record.Conflicts...)
-	start := lane.Start{Head: work.Commit, Tip: tip, Tree: merge.Tree, Stages: merge.Stages, Merging: true}
-	if merge.Replayed {
-		start.Head, start.Merging = tip, false
-	}
-	return start, nil
+	r.seen.Lane, r.seen.BaseCommit = assignment.Text(r.lane.Dir()), start.Tip
+	return nil
+}
+
+func (r *run) workMessage() string {
+	return mirror.Message(r.task.GetContract().GetTitle(), r.GetCard(), r.GetId())
 }

@@ -52,7 +52,8 @@ func (r *run) perform(ctx context.Context) error {
 		return err
 	}
 	if r.task.GetAgent() == nil {
-		return r.recheck(ctx)
+		r.started()
+		return r.runHandles(ctx)
 	}
 	var err error
 	if r.seen.Agent, err = r.runAgent(ctx); errors.Is(err, assignment.ErrStopped) || !r.launched {

@@ -8,21 +8,39 @@ import (
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
 )
 
-// makeScratch makes the lane of a board with no repository: an empty directory, or for a recheck, the one that is checked.
+const copySuffix = ".copy"
+
+// scratch is where a run's work is checked, on a board with no repository.
+func (r *run) scratch() string { return filepath.Join(r.Host.Dir, "scratch", r.GetId()) }
+
+// makeScratch makes the lane of a board with no repository: an empty directory, or for a recheck, the one that is
+// checked. An agent in a column that only reads gets a copy of that one.
 func (r *run) makeScratch() error {
-	parent := filepath.Join(r.Host.Dir, "scratch")
-	r.shell.Dir = filepath.Join(parent, r.GetId())
+	reads := r.task.GetContract().GetReadOnlyColumn()
+	r.shell.Dir = r.scratch()
+	if reads && r.task.GetAgent() != nil {
+		r.shell.Dir += copySuffix
+	}
 	r.seen.Lane = assignment.Text(r.shell.Dir)
-	if checked := r.task.GetHandoff().GetRun(); r.task.GetAgent() == nil && checked != "" {
-		if dir, err := filepath.EvalSymlinks(filepath.Join(parent, filepath.Base(checked))); err == nil {
-			// The link lets a later recheck find the files from this one's id.
-			if err := os.Symlink(dir, r.shell.Dir); !os.IsExist(err) {
+	if checked := r.task.GetHandoff().GetRun(); checked != "" && (reads || r.task.GetAgent() == nil) {
+		if dir, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(r.scratch()), filepath.Base(checked))); err == nil {
+			// The link lets a later run find the files from this one's id.
+			if err := os.Symlink(dir, r.scratch()); err != nil && !os.IsExist(err) {
 				return err
 			}
 		}
 	}
+	if err := os.MkdirAll(r.scratch(), 0o700); err != nil || r.shell.Dir == r.scratch() {
+		return err
+	}
+	if err := os.CopyFS(r.shell.Dir, os.DirFS(r.scratch())); err != nil {
+		r.Log.Note("not all of the earlier work could be copied from %s: %v", r.scratch(), err)
+	}
 	return os.MkdirAll(r.shell.Dir, 0o700)
 }
 
-// releaseScratch removes the directory only if it is empty, since nothing else keeps what an agent left there.
-func (r *run) releaseScratch() { _ = syscall.Rmdir(r.shell.Dir) }
+// releaseScratch removes a directory only if it is empty, since nothing else keeps what an agent left there.
+func (r *run) releaseScratch() {
+	_ = syscall.Rmdir(r.scratch())
+	_ = syscall.Rmdir(r.scratch() + copySuffix)
+}
