@@ -156,3 +156,23 @@ func TestAnotherHostTakesUpEarlierWork(t *testing.T) {
 		t.Errorf("got %v", seen)
 	}
 }
+
+func TestConflictWithNoMarkersStandsUntilTheAgentDealsWithIt(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	earlier := s.do(s.run(`printf 'mine\0' > image; echo edited > README.md`))
+	s.repo.Git("rm", "README.md")
+	s.advance("image", "theirs\x00")
+
+	for script, want := range map[string]string{
+		"true":                                "README.md image",
+		"git add image":                       "README.md",
+		`rm README.md; printf 'new\0' >image`: "",
+	} {
+		order := s.run(script)
+		order.GetRun().Handoff = handoff(earlier)
+		if got := strings.Join(s.do(order).GetConflictedPaths(), " "); got != want {
+			t.Errorf("after %q: conflicts %q, want %q", script, got, want)
+		}
+	}
+}

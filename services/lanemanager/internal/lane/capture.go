@@ -76,7 +76,19 @@ func (l *Lane) Capture(ctx context.Context, target *mirror.Target, handover Hand
 		}
 	}
 	l.at = c.Work.Commit
+	if c.Unresolved, err = c.untouchedConflicts(ctx, tree); err != nil {
+		return Captured{}, err
+	}
 	return c.Captured, c.dropReachedSides(ctx)
+}
+
+// untouchedConflicts lists the conflicts that the lane was given, and that the agent neither changed nor staged.
+func (c *capture) untouchedConflicts(ctx context.Context, tree string) ([]string, error) {
+	if c.Start.Tree == "" || len(c.Unmerged) == 0 {
+		return nil, nil
+	}
+	changed, err := c.mirror.Git.List(ctx, "diff-tree", "-r", "-z", "--name-only", c.Start.Tree, tree)
+	return slices.DeleteFunc(slices.Clone(c.Unmerged), func(name string) bool { return slices.Contains(changed, name) }), err
 }
 
 func (c *capture) note(format string, args ...any) {

@@ -153,3 +153,32 @@ func TestLaneSetAsideIsNeverUsedAgain(t *testing.T) {
 		t.Errorf("its work is now %q", got)
 	}
 }
+
+func TestCommitThatCannotBeCheckedOutCostsOneLane(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	head, cache := b.handover.Start.Head, b.Cache()
+	for _, idle := range []*lane.Lane{must(b.Pool.Acquire(t.Context(), head, cache))(t), must(b.Pool.Acquire(t.Context(), head, cache))(t)} {
+		b.Pool.Release(idle)
+	}
+	lanes := filepath.Join(b.lane.Dir(), "..", "..")
+
+	if _, err := b.Pool.Acquire(t.Context(), strings.Repeat("1", len(head)), cache); err == nil {
+		t.Fatal("it was checked out")
+	}
+
+	if left := must(os.ReadDir(lanes))(t); len(left) < 2 {
+		t.Errorf("%d lanes are left, the one in use among them", len(left))
+	}
+}
+
+func TestNestedHistoryOutlivesItsLane(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.sh("git init -q n; touch n/a")
+	_, kept, _ := strings.Cut(strings.Join(b.capture().Notes, ""), "kept in ")
+
+	must(0, os.RemoveAll(filepath.Dir(b.lane.Dir())))(t)
+
+	must(os.Stat(filepath.Join(kept, "HEAD")))(t)
+}

@@ -60,9 +60,9 @@ func (p *Pool) Acquire(ctx context.Context, at string, cache Paths) (*Lane, erro
 		lane, err = p.build(ctx, at, cache)
 	default:
 		if err = lane.Reset(ctx, at, cache); err != nil && ctx.Err() == nil {
-			// What cannot be cleaned must not fail every card that draws it.
+			// What cannot be cleaned must not fail every card that draws it. If a new lane fails too, the commit is at fault.
 			_ = os.RemoveAll(lane.home)
-			return p.Acquire(ctx, at, cache)
+			lane, err = p.newLane(ctx, at, cache)
 		} else if err != nil {
 			p.Release(lane)
 		}
@@ -122,6 +122,10 @@ func (p *Pool) build(ctx context.Context, at string, cache Paths) (*Lane, error)
 		p.building = false
 		broadcast(&p.changed)
 	}()
+	return p.newLane(ctx, at, cache)
+}
+
+func (p *Pool) newLane(ctx context.Context, at string, cache Paths) (*Lane, error) {
 	home, err := os.MkdirTemp(p.dir, "")
 	if err != nil {
 		return nil, err

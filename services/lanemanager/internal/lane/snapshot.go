@@ -91,7 +91,7 @@ func (c *capture) sortStaged(staged []mirror.Change) (forced []string, amendment
 // amend applies amendments, and moves the history out of nested repositories so that their files are captured.
 func (c *capture) amend(ctx context.Context, amendments []mirror.Change, nested []string) error {
 	for _, dir := range nested {
-		kept := filepath.Join(c.home, "nested", c.Run, rand.Text()+".git")
+		kept := filepath.Join(filepath.Dir(c.mirror.Dir), "nested", c.Run, rand.Text()+".git")
 		if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 			return err
 		}

@@ -152,6 +152,6 @@ func declaration(declared *v1.Declaration) string {
 }
 
 func conflicts(lane Lane) string {
-	return list(fmt.Sprintf("This card's work conflicts with branch %s in the files below. Keep what both sides meant, and remove every\n"+
-		"conflict marker. Do not abort the merge.", lane.Target), lane.Conflicts)
+	return list(fmt.Sprintf("This card's work conflicts with branch %s in the files below. Keep what both sides meant, remove every\n"+
+		"conflict marker, and `git add` each file. Do not abort the merge.", lane.Target), lane.Conflicts)
 }
