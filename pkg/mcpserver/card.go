@@ -37,7 +37,7 @@ func filing() []argument {
 		optional("relates", "Cards that it has to do with, each as KEY or BOARD/KEY. They hold nothing up."),
 		optional("labels", "Ids from list_labels."),
 		optional("owner", "The person who is accountable for it."),
-		optional("due", "When it is due, such as 2030-01-31T17:00:00Z. This never changes the order of work."),
+		optional("due", "When it is due, such as 2030-01-31. This never changes the order of work."),
 		optional("references", "Links to things outside the board.", reference()...),
 	}
 }

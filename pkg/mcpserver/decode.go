@@ -90,7 +90,8 @@ func (d *decoder) value(at string, field protoreflect.FieldDescriptor, parts []a
 			return d.message(at+".", field.Message(), parts, given, nil)
 		}
 		d.Add(at, "must be an object")
-	case value == "" && field.Kind() != protoreflect.StringKind:
+	case value == "" && !field.IsList():
+		// It is not set, so it is no rival of another field in its oneof.
 		return nil
 	case field.Enum() != nil:
 		if named := valueNamed(field.Enum(), fmt.Sprint(value)); named != nil {
@@ -102,6 +103,13 @@ func (d *decoder) value(at string, field protoreflect.FieldDescriptor, parts []a
 			return fmt.Sprintf("%.9fs", duration.Seconds())
 		}
 		d.Add(at, "must be a duration with its unit, such as 30s or 2m")
+	case field.Message() != nil && field.Message().FullName() == timestampName:
+		for _, layout := range []string{time.DateOnly, time.RFC3339} {
+			if instant, err := time.Parse(layout, fmt.Sprint(value)); err == nil {
+				return instant
+			}
+		}
+		d.Add(at, "must be a date or a time with its zone, such as 2030-01-31 or 2030-01-31T17:00:00Z")
 	}
 	return value
 }

@@ -35,7 +35,8 @@ func workerTools() []tool {
 		arguments: onRun(required("question", "The question, with all that a person needs to answer it."), wait),
 	}, {
 		name: "split_card", method: v1.ProgressService_SplitCard_FullMethodName,
-		about:     "Makes children of your run's card, in its column, which it then waits for. They take its priority and areas unless they state their own.",
+		about: "Makes children of your run's card, in its column. They take its priority and areas unless they state narrower ones. " +
+			"End your run as usual: the card is run again after its children, with no attempt spent.",
 		arguments: onRun(required("children", "Up to 100. One may be blocked by the key of another.", newCard()...), requestID()),
 	}, {
 		name: "complete_run", method: v1.EndingService_CompleteRun_FullMethodName,
