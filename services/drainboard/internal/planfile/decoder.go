@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/token"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -40,8 +41,9 @@ func (d *decoder) message(m protoreflect.Message, node ast.Node, path string) {
 		d.fields(m, mapping, path, map[protoreflect.FieldDescriptor]bool{})
 		return
 	}
-	if text, ok := scalarText(node); ok && m.Descriptor().FullName() == criterionName {
-		m.Set(m.Descriptor().Fields().ByName("text"), protoreflect.ValueOfString(text))
+	short := shorthands[m.Descriptor().FullName()]
+	if text, ok := scalarText(node); ok && short != "" {
+		m.Set(m.Descriptor().Fields().ByName(short), protoreflect.ValueOfString(text))
 		return
 	}
 	d.reject(node, path, fmt.Sprintf("expected fields such as \"%s: ...\", and found %s", d.schema.names(m.Descriptor())[0], describe(node)))
@@ -76,8 +78,10 @@ func (d *decoder) fieldOf(
 ) protoreflect.FieldDescriptor {
 	name, _ := scalarText(d.resolve(key, path))
 	field := d.schema.field(message, name)
-	switch {
+	switch substitute := substitutes[message.FullName().Append(protoreflect.Name(name))]; {
 	case d.budget < 0:
+	case substitute != "":
+		d.reject(key, path, fmt.Sprintf("`%s` gates are not supported, only `human: NAME`: %s", name, substitute))
 	case field == nil:
 		d.file.add(lineOf(key), path, fmt.Sprintf("unknown field %q: %s", name, spelling.Suggest(name, d.schema.names(message))))
 	case seen[field] != 0:
@@ -93,7 +97,10 @@ func (d *decoder) field(m protoreflect.Message, field protoreflect.FieldDescript
 	d.file.lines[path] = lineOf(entry.Key)
 	node := d.resolve(entry.Value, path)
 	switch rival := rivalOf(m, field); {
-	case node == nil || node.Type() == ast.NullType:
+	case node == nil:
+	case field.FullName() == colorField && node.GetToken().Type == token.ImplicitNullType:
+		d.reject(entry.Key, path, `it has no value, as YAML reads # as the start of a comment: put the colour in quotes, as in "#d73a4a"`)
+	case node.Type() == ast.NullType:
 	case rival != nil:
 		d.reject(entry.Key, path, fmt.Sprintf("%q is already set, and there can be only one %s: make this a separate entry",
 			rival.Name(), field.ContainingOneof().Name()))

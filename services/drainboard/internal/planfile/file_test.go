@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/testing/protocmp"
 	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"pgregory.net/rapid"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -107,6 +108,26 @@ func TestScalarsKeepTheirText(t *testing.T) {
 		wantPlan(t, fmt.Sprintf("cards:\n  - key: %s\n    blocked_by:\n      - %[1]s\n", typed),
 			&v1.Plan{Cards: []*v1.Card{{Key: typed, BlockedBy: []string{typed}}}})
 	}
+}
+
+func TestEverySpellingOfADueDate(t *testing.T) {
+	t.Parallel()
+	for typed, hour := range map[string]int{
+		"2027-03-01": 0, `"2027-03-01"`: 0, "!!timestamp 2027-03-01": 0, "2027/3/1": 0, "1 Mar 2027": 0, "March 1, 2027": 0, "2027-03-01 00:00:00": 0,
+		"2027-03-01T16:00:00Z": 16, "2027-03-01T17:00+01:00": 16, "2027-03-01 11:00:00-05:00": 16,
+	} {
+		due := timestamppb.New(time.Date(2027, time.March, 1, hour, 0, 0, 0, time.UTC))
+		wantPlan(t, "cards:\n  - due: "+typed+"\n", &v1.Plan{Cards: []*v1.Card{{Due: due}}})
+	}
+}
+
+func TestPlainTextStandsForTheMainField(t *testing.T) {
+	t.Parallel()
+	wantPlan(t, "capabilities: [code]\nlabels: bug\ncards:\n  - references: https://example.com/a#b\n", &v1.Plan{
+		Capabilities: []*v1.Capability{{Name: "code"}},
+		Labels:       []*v1.Label{{Id: "bug"}},
+		Cards:        []*v1.Card{{References: []*v1.Reference{{Url: "https://example.com/a#b"}}}},
+	})
 }
 
 func TestAnyTextSurvivesJSON(t *testing.T) {

@@ -64,6 +64,37 @@ cards:
 	)
 }
 
+func TestMistakesInAWorkflowNameTheRemedy(t *testing.T) {
+	t.Parallel()
+	wantProblems(t, planfile.Parse("p", []byte(`labels:
+  - id: bug
+    color: #d73a4a
+  - {id: plain, color: null}
+board:
+  columns:
+    - gates:
+        - check: make lint
+        - evidence: go test ./...
+        - judge: reviewer
+        - humna: release
+        - release
+cards:
+  - due: 01/03/2027
+  - due: 2027-02-30
+  - due: 2027-03-01 17:00
+`)).Err(),
+		"p:3: labels[0].color: it has no value, as YAML reads # as the start of a comment",
+		"p:8: board.columns[0].gates[0]: `check` gates are not supported, only `human: NAME`: put the command in `workspace.check`",
+		"p:9: board.columns[0].gates[1]: `evidence` gates are not supported",
+		"p:10: board.columns[0].gates[2]: `judge` gates are not supported",
+		`p:11: board.columns[0].gates[3]: unknown field "humna": did you mean "human"?`,
+		`p:12: board.columns[0].gates[4]: expected fields such as "human: ..."`,
+		`p:14: cards[0].due: "01/03/2027" is not a date`,
+		`p:15: cards[1].due: "2027-02-30" is not a date`,
+		`p:16: cards[2].due: "2027-03-01 17:00" is not a date: write it as 2027-03-01, or with a time and its zone`,
+	)
+}
+
 func TestTextThatIsNoPlan(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{

@@ -8,8 +8,23 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// criterionName is the one message that may be written as plain text.
-const criterionName = "drainboard.v1.Criterion"
+// shorthands are the messages that may be written as plain text, each with the field that takes the text.
+var shorthands = map[protoreflect.FullName]protoreflect.Name{
+	"drainboard.v1.Criterion":  "text",
+	"drainboard.v1.Reference":  "url",
+	"drainboard.v1.Capability": "name",
+	"drainboard.v1.Label":      "id",
+}
+
+// substitutes says what to write in place of each kind of gate that a plan cannot have.
+var substitutes = map[protoreflect.FullName]string{
+	"drainboard.v1.Gate.check":    "put the command in `workspace.check`",
+	"drainboard.v1.Gate.evidence": "give the cards a criterion with this `command`",
+	"drainboard.v1.Gate.judge":    "add a `read_only` column that the reviewing agent works",
+}
+
+// colorField is the one field whose values start with the sign that begins a comment.
+const colorField = "drainboard.v1.Label.color"
 
 // schema remembers which fields of each message a plan may set.
 type schema map[protoreflect.MessageDescriptor][]protoreflect.FieldDescriptor

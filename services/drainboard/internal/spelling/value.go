@@ -10,20 +10,21 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 )
 
-const durationName = "google.protobuf.Duration"
+// scalarMessages are the messages that are typed as one piece of text, each with the name of its kind.
+var scalarMessages = map[protoreflect.FullName]string{"google.protobuf.Duration": "duration", "google.protobuf.Timestamp": "date"}
 
 // IsScalar reports whether a value of the field is typed as one piece of text.
 func IsScalar(field protoreflect.FieldDescriptor) bool {
-	return field.Message() == nil || field.Message().FullName() == durationName
+	return field.Message() == nil || scalarMessages[field.Message().FullName()] != ""
 }
 
-// Kind names what a scalar field holds: string, bool, int, duration or word.
+// Kind names what a scalar field holds: string, bool, int, duration, date or word.
 func Kind(field protoreflect.FieldDescriptor) string {
 	switch field.Kind() {
 	case protoreflect.Int32Kind, protoreflect.Int64Kind:
 		return "int"
 	case protoreflect.MessageKind:
-		return "duration"
+		return scalarMessages[field.Message().FullName()]
 	case protoreflect.EnumKind:
 		return "word"
 	default:
@@ -50,6 +51,9 @@ func Parse(field protoreflect.FieldDescriptor, text string) (protoreflect.Value,
 		number, err := parseInt(trimmed, 64)
 		return protoreflect.ValueOfInt64(number), err
 	case protoreflect.MessageKind:
+		if Kind(field) == "date" {
+			return parseTime(trimmed)
+		}
 		return parseDuration(trimmed)
 	default:
 		return protoreflect.Value{}, fmt.Errorf("a %s cannot be given as text", field.Kind())
