@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,9 +97,9 @@ func (a *app) close() {
 	}
 }
 
-// chooseBoard takes the board of --board, else that of the nearest plan, else the only one.
+// chooseBoard takes the board of --board, else that of DRAINBOARD_BOARD, else that of the nearest plan, else the only one.
 func (a *app) chooseBoard(ctx context.Context) (err error) {
-	if a.board = a.boardFlag; a.board != "" {
+	if a.board = a.namedBoard(); a.board != "" {
 		return nil
 	}
 	if a.planPath = planfile.Nearest(); a.planPath != "" {
@@ -115,6 +116,8 @@ func (a *app) chooseBoard(ctx context.Context) (err error) {
 	a.board = all.GetBoards()[0].GetKey()
 	return nil
 }
+
+func (a *app) namedBoard() string { return cmp.Or(a.boardFlag, os.Getenv("DRAINBOARD_BOARD")) }
 
 func (a *app) getBoard(ctx context.Context) (*v1.Board, error) {
 	return a.api().GetBoard(ctx, &v1.GetBoardRequest{Board: a.board})

@@ -1,19 +1,29 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
-	"go.einride.tech/aip/fieldmask"
 
 	"github.com/drainboard/drainboard/pkg/client"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
 func (a *app) boardCommand() *cobra.Command {
-	return group("board", "List, show, create and edit boards", a.boardListCommand(), a.boardShowCommand(), a.boardCreateCommand(), a.boardEditCommand())
+	return group("board", "List, show, create and edit boards",
+		a.boardListCommand(), a.boardShowCommand(), a.boardCreateCommand(), a.boardEditCommand(), a.boardColumnCommand(), a.boardTemplatesCommand())
+}
+
+func (a *app) boardTemplatesCommand() *cobra.Command {
+	return a.onServer("templates", "List the ready-made workflows", func(ctx context.Context, _ []string) error {
+		list, err := a.api().ListTemplates(ctx, &v1.ListTemplatesRequest{})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Templates(list.GetTemplates()), list)
+	})
 }
 
 func (a *app) boardListCommand() *cobra.Command {
@@ -41,7 +51,7 @@ func (a *app) boardCreateCommand() *cobra.Command {
 		return a.api().CreateBoard(ctx, &v1.CreateBoardRequest{Board: board, RequestId: uuid.NewString()})
 	})
 	c.ValidArgsFunction = cobra.NoFileCompletions
-	boardFlags(c, board)
+	a.boardFlags(c, board)
 	return c
 }
 
@@ -49,6 +59,11 @@ func (a *app) boardEditCommand() *cobra.Command {
 	edits := &v1.Board{}
 	var flags *fields
 	c := a.onNamedBoard("edit [KEY]", "Change a board's settings", func(ctx context.Context) (*v1.Board, error) {
+		if edits.GetTemplate() != "" {
+			// A template fills in only what a board leaves empty.
+			flags.give("columns")
+			flags.give("drainable")
+		}
 		mask, err := flags.mask()
 		if err != nil {
 			return nil, err
@@ -58,7 +73,7 @@ func (a *app) boardEditCommand() *cobra.Command {
 			return nil, err
 		}
 		keepColumnSettings(edits, board)
-		fieldmask.Update(mask, board, edits)
+		flags.copyTo(board)
 		if edits.GetWorkspace() != nil {
 			if err := a.locateRepository(ctx, board.GetWorkspace(), "."); err != nil {
 				return nil, invalid("%w", err)
@@ -66,16 +81,14 @@ func (a *app) boardEditCommand() *cobra.Command {
 		}
 		return a.api().UpdateBoard(ctx, &v1.UpdateBoardRequest{Board: board, UpdateMask: mask, RequestId: uuid.NewString()})
 	})
-	flags = boardFlags(c, edits)
+	flags = a.boardFlags(c, edits)
 	return c
 }
 
 // keepColumnSettings keeps --columns, which gives only keys, from resetting the columns that stay.
 func keepColumnSettings(edits, board *v1.Board) {
 	for i, column := range edits.GetColumns() {
-		if old := slices.Index(keysOf(board.GetColumns()), column.GetKey()); old >= 0 {
-			edits.Columns[i] = board.GetColumns()[old]
-		}
+		edits.Columns[i] = cmp.Or(named(board.GetColumns(), (*v1.Column).GetKey, column.GetKey()), column)
 	}
 }
 
@@ -96,7 +109,7 @@ func (a *app) onNamedBoard(use, short string, get func(context.Context) (*v1.Boa
 	return completeArgs(c, a.boardKeys)
 }
 
-func boardFlags(c *cobra.Command, board *v1.Board) *fields {
+func (a *app) boardFlags(c *cobra.Command, board *v1.Board) *fields {
 	flags := bind(c, board)
 	c.Flags().SortFlags = false
 	flags.flag("name", "name", "a `NAME` for people")
@@ -104,7 +117,10 @@ func boardFlags(c *cobra.Command, board *v1.Board) *fields {
 	flags.flag("lease", "lease", "how long a run may go without a heartbeat")
 	flags.flag("max-runtime", "max_runtime", "how long an agent or a command may run")
 	flags.flag("max-failures", "max_failures", "park a card after `N` failed runs in a row")
-	flags.flag("max-returns", "max_returns", "park a card after `N` returns from landing")
+	flags.flag("max-returns", "max_returns", "park a card after `N` returns to its agent")
+	flags.flag("max-releases", "max_releases", "park a card that agents have released `N` times in a row")
+	flags.flag("template", "template", "take the columns from the template with this `NAME`")
+	completeFlag(c, "template", a.templateNames)
 	c.Flags().Func("columns", "the `KEYS` of the columns, in order", func(keys string) error {
 		flags.give("columns")
 		for _, key := range splitKeys(keys) {
@@ -112,6 +128,7 @@ func boardFlags(c *cobra.Command, board *v1.Board) *fields {
 		}
 		return nil
 	})
+	c.MarkFlagsMutuallyExclusive("template", "columns")
 	flags.flag("drainable", "drainable", "the `COLUMN` that is the entrance to agent work")
 	flags.keys("agents", "agents", "the `NAMES` of the only agents that may work on it")
 	flags.flag("repository", "workspace.repository", "the repository's `PATH` or URL")

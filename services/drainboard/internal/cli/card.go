@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/drainboard/drainboard/pkg/client"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -17,7 +15,9 @@ func (a *app) cardCommand() *cobra.Command {
 	return group("card", "Write, read and steer cards",
 		a.cardAddCommand(), a.cardListCommand(), a.cardShowCommand(), a.cardEditCommand(), a.cardMoveCommand(),
 		a.cardLinkCommand(), a.cardUnlinkCommand(), a.cardCancelCommand(), a.cardFailCommand(), a.cardRetryCommand(),
-		a.cardAnswerCommand(), a.cardWaiveCommand(), a.cardRecheckCommand(), a.cardLandCommand(), a.cardDiffCommand())
+		a.cardAnswerCommand(), a.cardWaiveCommand(), a.cardRecheckCommand(), a.cardLandCommand(), a.cardDiffCommand(),
+		a.cardApproveCommand(), a.cardRequestChangesCommand(), a.cardRejectCommand(), a.cardTakeCommand(), a.cardSubmitCommand(),
+		a.cardCommentCommand(), a.cardArchiveCommand(), a.cardUnarchiveCommand())
 }
 
 func (a *app) cardListCommand() *cobra.Command {
@@ -38,7 +38,10 @@ func (a *app) cardListCommand() *cobra.Command {
 	flags.flag("ready", "ready", "only cards that wait for nothing but a lane")
 	flags.flag("column", "column", "only cards in this `COLUMN`")
 	flags.flag("state", "state", "only cards in this `STATE`")
+	flags.flag("label", "label", "only cards with the label of this `ID`")
+	flags.flag("archived", "archived", "only archived cards, which are otherwise left out")
 	completeFlag(c, "column", a.columnKeys)
+	completeFlag(c, "label", a.labelIDs)
 	return c
 }
 
@@ -59,32 +62,6 @@ func (a *app) listCards(ctx context.Context, board *v1.Board, request *v1.ListCa
 	return list, nil
 }
 
-func (a *app) cardShowCommand() *cobra.Command {
-	c := a.onBoard("show KEY", "Show a card, its criteria, and what is known about its work", func(ctx context.Context, args []string) error {
-		card, err := a.getCard(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		if card.Outcome, err = a.wholeOutcome(ctx, card.GetOutcome()); err != nil {
-			return err
-		}
-		return a.show(a.screen().Card(card), card)
-	})
-	return completeArgs(c, a.cardKeys)
-}
-
 func (a *app) getCard(ctx context.Context, key string) (*v1.Card, error) {
 	return a.api().GetCard(ctx, &v1.GetCardRequest{Board: a.board, Card: key})
-}
-
-// wholeOutcome adds the output and the write set. A run's own token may read the summary alone.
-func (a *app) wholeOutcome(ctx context.Context, summary *v1.Outcome) (*v1.Outcome, error) {
-	if summary == nil {
-		return nil, nil
-	}
-	whole, err := a.api().GetOutcome(ctx, &v1.GetOutcomeRequest{Board: a.board, Run: summary.GetRun()})
-	if status.Code(err) == codes.PermissionDenied {
-		return summary, nil
-	}
-	return whole, err
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -37,7 +39,7 @@ func (a *app) cardEditCommand() *cobra.Command {
 		card.Key = args[0]
 		return a.api().UpdateCard(ctx, &v1.UpdateCardRequest{Board: a.board, Card: card, UpdateMask: mask, RequestId: uuid.NewString()})
 	})
-	c.Long = c.Short + ".\nOnly the fields that are given change. A list is replaced whole, and an empty value clears it."
+	c.Long = c.Short + onlyGivenFields
 	flags = a.cardFlags(c, card)
 	flags.flag("title", "title", "the new `TITLE`")
 	flags.flag("etag", "etag", "change it only if its etag is still `ETAG`")
@@ -62,8 +64,33 @@ func (a *app) cardFlags(c *cobra.Command, card *v1.Card) *fields {
 	flags.flag("parent", "parent", "the `KEY` of the card that waits for this one")
 	completeFlag(c, "blocked-by", a.cardKeys)
 	completeFlag(c, "parent", a.cardKeys)
+	flags.keys("relates", "relates", "the `KEYS` of cards that it has to do with; BOARD/KEY names one of another board")
+	completeFlag(c, "relates", a.cardKeys)
+	flags.flag("due", "due", "the `DATE` on which it is due, such as 2027-03-01")
+	flags.flag("owner", "owner", "the `PERSON` who is accountable for it")
+	flags.keys("label", "labels", "the `IDS` of its labels")
+	completeFlag(c, "label", a.labelIDs)
 	criterionFlags(flags, card)
+	referenceFlags(flags, card)
 	return flags
+}
+
+// referenceFlags builds references in the order of the flags. A kind or a title joins the --reference before it.
+func referenceFlags(flags *fields, card *v1.Card) {
+	flags.command.Flags().Func("reference", "add a link to this `URL` (repeatable)", func(url string) error {
+		if flags.give("references"); url != "" {
+			card.References = append(card.References, &v1.Reference{Url: url})
+		}
+		return nil
+	})
+	for _, field := range []string{"kind", "title"} {
+		flags.command.Flags().Func("reference-"+field, "the `"+strings.ToUpper(field)+"` of the --reference before it", func(text string) error {
+			if len(card.GetReferences()) == 0 {
+				return errors.New("put it after a --reference")
+			}
+			return bind(nil, card.GetReferences()[len(card.GetReferences())-1]).at(field).Set(text)
+		})
+	}
 }
 
 // criterionFlags builds criteria in the order of the flags. A handle joins the --criterion just before it.
@@ -98,6 +125,17 @@ func (a *app) cardMoveCommand() *cobra.Command {
 	c.Flags().StringVar(&before, "before", "", "put it before the card with this `KEY`, whose priority it takes")
 	completeFlag(c, "before", a.cardKeys)
 	return completeArgs(c, a.cardKeys, a.columnKeys)
+}
+
+func (a *app) cardCommentCommand() *cobra.Command {
+	c := a.onBoard("comment KEY TEXT...", "Comment on a card; no agent is prompted with it", func(ctx context.Context, args []string) error {
+		comment, err := a.api().AddComment(ctx, &v1.AddCommentRequest{Board: a.board, Card: args[0], Text: strings.Join(args[1:], " "), RequestId: uuid.NewString()})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Comments(comment), comment)
+	})
+	return completeArgs(c, a.cardKeys)
 }
 
 func (a *app) cardLinkCommand() *cobra.Command {

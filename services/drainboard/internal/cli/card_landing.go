@@ -20,10 +20,13 @@ func (a *app) cardRecheckCommand() *cobra.Command {
 		func(ctx context.Context, key string) (*v1.Card, error) {
 			return a.api().RecheckCard(ctx, &v1.RecheckCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
 		},
-		func(card *v1.Card) bool {
-			advanced := card.GetHandoff().GetPassed() && card.GetHandoff().GetColumn() != card.GetColumn()
-			return card.GetDelivery() != nil || awaitsLanding(card) || advanced
-		})
+		passed)
+}
+
+// passed reports whether the work of a card at rest has got through its checks.
+func passed(card *v1.Card) bool {
+	advanced := card.GetHandoff().GetPassed() && card.GetHandoff().GetColumn() != card.GetColumn()
+	return card.GetDelivery() != nil || passedAndHeld(card) || advanced
 }
 
 func (a *app) cardLandCommand() *cobra.Command {
@@ -59,7 +62,7 @@ func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded f
 // awaitRest returns a card once it is no longer being run, checked or landed.
 func (a *app) awaitRest(ctx context.Context, key string) (*v1.Card, error) {
 	return a.awaitCard(ctx, key, func(card *v1.Card) bool {
-		return card.GetState() != v1.CardState_CARD_STATE_WORKING && !card.GetRecheckQueued()
+		return (card.GetState() != v1.CardState_CARD_STATE_WORKING || card.GetAdvancing()) && !card.GetRecheckQueued()
 	})
 }
 

@@ -27,13 +27,25 @@ func (a *app) cardFailCommand() *cobra.Command {
 	})
 }
 
+func (a *app) cardArchiveCommand() *cobra.Command {
+	return a.onCards("archive KEY...", "Hide cards that have ended from lists", func(ctx context.Context, key string) (*v1.Card, error) {
+		return a.api().ArchiveCard(ctx, &v1.ArchiveCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
+	})
+}
+
+func (a *app) cardUnarchiveCommand() *cobra.Command {
+	return a.onCards("unarchive KEY...", "Show archived cards in lists again", func(ctx context.Context, key string) (*v1.Card, error) {
+		return a.api().UnarchiveCard(ctx, &v1.UnarchiveCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
+	})
+}
+
 func (a *app) cardRetryCommand() *cobra.Command {
 	var note string
 	var parked, fresh bool
 	retry := func(ctx context.Context, key string) (*v1.Card, error) {
 		return a.api().RetryCard(ctx, &v1.RetryCardRequest{Board: a.board, Card: key, Note: note, Fresh: fresh, RequestId: uuid.NewString()})
 	}
-	c := a.onBoard("retry [KEY...]", "Reopen parked, failed or canceled cards, with fresh attempts", func(ctx context.Context, keys []string) (err error) {
+	c := a.onBoard("retry [KEY...]", "Reopen parked, failed, rejected or canceled cards, with fresh attempts", func(ctx context.Context, keys []string) (err error) {
 		if parked {
 			if keys, err = a.parkedCards(ctx); err != nil {
 				return err
@@ -49,32 +61,42 @@ func (a *app) cardRetryCommand() *cobra.Command {
 		return nil
 	}
 	c.ValidArgsFunction = a.cardKeys
-	c.Flags().BoolVar(&parked, "parked", false, "retry every parked card, but for those whose work has passed and waits to land")
+	c.Flags().BoolVar(&parked, "parked", false, "retry every parked card, but for those that a person has taken, or that wait for a decision or to land")
 	c.Flags().StringVar(&note, "note", "", "`WORDS` for the agent")
 	c.Flags().BoolVar(&fresh, "fresh", false, "start from the target, and not from the work so far")
 	return c
 }
 
 func (a *app) parkedCards(ctx context.Context) (keys []string, err error) {
-	parked, err := client.AllPages(ctx, a.api().ListCards, &v1.ListCardsRequest{Board: a.board, State: v1.CardState_CARD_STATE_INPUT_REQUIRED})
-	for _, card := range parked.GetCards() {
-		if !awaitsLanding(card) {
-			keys = append(keys, card.GetKey())
+	for _, state := range []v1.CardState{v1.CardState_CARD_STATE_INPUT_REQUIRED, v1.CardState_CARD_STATE_AUTH_REQUIRED} {
+		parked, err := client.AllPages(ctx, a.api().ListCards, &v1.ListCardsRequest{Board: a.board, State: state})
+		if err != nil {
+			return nil, err
+		}
+		for _, card := range parked.GetCards() {
+			if !passedAndHeld(card) && card.GetRun() == "" && card.GetWaiting().GetReason() != v1.WaitReason_WAIT_REASON_TAKEN {
+				keys = append(keys, card.GetKey())
+			}
 		}
 	}
-	if err == nil && len(keys) == 0 {
+	if len(keys) == 0 {
 		a.note("No parked card needs a retry.")
 	}
-	return keys, err
+	return keys, nil
 }
 
-func awaitsLanding(card *v1.Card) bool {
-	reason := card.GetWaiting().GetReason()
-	return reason == v1.WaitReason_WAIT_REASON_AWAITING_LANDING || reason == v1.WaitReason_WAIT_REASON_TARGET_OBSTRUCTED
+// passedAndHeld reports whether a card waits with nothing wrong in its work.
+func passedAndHeld(card *v1.Card) bool {
+	switch card.GetWaiting().GetReason() {
+	case v1.WaitReason_WAIT_REASON_AWAITING_LANDING, v1.WaitReason_WAIT_REASON_TARGET_OBSTRUCTED, v1.WaitReason_WAIT_REASON_APPROVAL:
+		return true
+	default:
+		return card.GetAdvancing()
+	}
 }
 
 func (a *app) cardAnswerCommand() *cobra.Command {
-	return a.onCard("answer KEY TEXT...", "Answer an agent's question, so that its work resumes", func(ctx context.Context, args []string) (*v1.Card, error) {
+	return a.onCard("answer KEY TEXT...", "Answer an agent's question, or tell a blocked one how to go on", func(ctx context.Context, args []string) (*v1.Card, error) {
 		return a.api().AnswerCard(ctx, &v1.AnswerCardRequest{Board: a.board, Card: args[0], Text: strings.Join(args[1:], " "), RequestId: uuid.NewString()})
 	})
 }

@@ -40,11 +40,41 @@ func (a *app) cardKeys(command *cobra.Command, _ []string, typed string) ([]stri
 		if err := a.chooseBoard(ctx); err != nil {
 			return nil, err
 		}
-		all, err := client.AllPages(ctx, a.api().ListCards, &v1.ListCardsRequest{Board: a.board})
+		all, err := client.AllPages(ctx, a.api().ListCards, &v1.ListCardsRequest{Board: a.board, Archived: command.Name() == "unarchive"})
 		for _, card := range all.GetCards() {
 			keys = append(keys, cobra.CompletionWithDesc(card.GetKey(), harmless.Line(card.GetTitle())))
 		}
 		return keys, err
+	})
+}
+
+func (a *app) agentNames(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(command, typed, func(ctx context.Context) ([]string, error) {
+		all, err := a.api().ListAgents(ctx, &v1.ListAgentsRequest{})
+		return namesOf(all.GetAgents(), (*v1.Agent).GetName), err
+	})
+}
+
+func (a *app) capabilityNames(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(command, typed, func(ctx context.Context) ([]string, error) {
+		all, err := a.api().ListCapabilities(ctx, &v1.ListCapabilitiesRequest{})
+		return namesOf(all.GetCapabilities(), (*v1.Capability).GetName), err
+	})
+}
+
+func (a *app) labelIDs(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(command, typed, func(ctx context.Context) ([]string, error) {
+		all, err := a.api().ListLabels(ctx, &v1.ListLabelsRequest{})
+		return namesOf(all.GetLabels(), func(label *v1.Label) string {
+			return cobra.CompletionWithDesc(label.GetId(), harmless.Line(label.GetName()))
+		}), err
+	})
+}
+
+func (a *app) templateNames(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(command, typed, func(ctx context.Context) ([]string, error) {
+		all, err := a.api().ListTemplates(ctx, &v1.ListTemplatesRequest{})
+		return namesOf(all.GetTemplates(), (*v1.Template).GetName), err
 	})
 }
 
@@ -79,10 +109,20 @@ func completeFlag(command *cobra.Command, name string, complete cobra.Completion
 	must(command.RegisterFlagCompletionFunc(name, complete))
 }
 
-func keysOf[T interface{ GetKey() string }](things []T) []string {
-	keys := make([]string, len(things))
+func keysOf[T interface{ GetKey() string }](things []T) []string { return namesOf(things, T.GetKey) }
+
+func namesOf[T any](things []T, name func(T) string) []string {
+	names := make([]string, len(things))
 	for i, thing := range things {
-		keys[i] = thing.GetKey()
+		names[i] = name(thing)
 	}
-	return keys
+	return names
+}
+
+// named returns the thing with a name, or nil.
+func named[T any](things []*T, name func(*T) string, wanted string) *T {
+	if i := slices.Index(namesOf(things, name), wanted); i >= 0 {
+		return things[i]
+	}
+	return nil
 }

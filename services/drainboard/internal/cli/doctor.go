@@ -56,7 +56,7 @@ func (a *app) diagnose(ctx context.Context) []doctor.Finding {
 	}
 	findings := []doctor.Finding{doctor.Find("server", doctor.OK, "%s", a.connection.Server().HTTPURL)}
 	p := patient{agents: registered.GetAgents()}
-	if a.boardFlag == "" && planfile.Nearest() != "" {
+	if a.namedBoard() == "" && planfile.Nearest() != "" {
 		findings = append(findings, a.admitPlan(ctx, &p)...)
 	} else {
 		findings = append(findings, a.admitBoard(ctx, &p)...)

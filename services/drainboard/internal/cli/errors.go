@@ -73,6 +73,14 @@ func (a *app) explain(command *cobra.Command, err error) (int, string) {
 	return exit.status, "drainboard: " + a.sentence(err)
 }
 
+// unlessDenied is for a part of a view that some tokens may not read, and that they go without.
+func unlessDenied(err error) error {
+	if status.Code(err) == codes.PermissionDenied {
+		return nil
+	}
+	return err
+}
+
 type joinedError interface {
 	error
 	Unwrap() []error

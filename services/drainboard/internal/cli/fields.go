@@ -15,6 +15,9 @@ import (
 	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
+// onlyGivenFields ends the help of a command that edits.
+const onlyGivenFields = ".\nOnly the fields that are given change. A list is replaced whole, and an empty value clears it."
+
 // fields binds a command's flags to the fields of a message, and remembers which were given.
 type fields struct {
 	command *cobra.Command
@@ -26,8 +29,8 @@ func bind(command *cobra.Command, message proto.Message) *fields {
 	return &fields{command: command, message: message}
 }
 
-// flag binds a flag to the field at a path such as workspace.check. For a list it may be repeated, and
-// an empty value clears the list.
+// flag binds a flag to the field at a path such as workspace.check. For a list it may be repeated.
+// An empty value clears a list, a duration or a date.
 func (f *fields) flag(name, path, usage string) *fieldFlag {
 	value := f.at(path)
 	if enum := value.field.Enum(); enum != nil {
@@ -66,6 +69,29 @@ func (f *fields) mask() (*fieldmaskpb.FieldMask, error) {
 	return &fieldmaskpb.FieldMask{Paths: paths}, nil
 }
 
+// copyTo gives another message the fields that were given. A nested message that this leaves empty is removed.
+func (f *fields) copyTo(message proto.Message) {
+	for _, path := range f.given {
+		copyPath(message.ProtoReflect(), f.message.ProtoReflect(), path)
+	}
+}
+
+func copyPath(to, from protoreflect.Message, path string) {
+	name, rest, nested := strings.Cut(path, ".")
+	field := to.Descriptor().Fields().ByName(protoreflect.Name(name))
+	switch {
+	case nested:
+		inner := to.Mutable(field).Message()
+		if copyPath(inner, from.Get(field).Message(), rest); proto.Size(inner.Interface()) == 0 {
+			to.Clear(field)
+		}
+	case from.Has(field):
+		to.Set(field, from.Get(field))
+	default:
+		to.Clear(field)
+	}
+}
+
 // require makes cobra refuse a command without these flags.
 func require(command *cobra.Command, flags ...string) {
 	for _, name := range flags {
@@ -98,7 +124,7 @@ func (f *fieldFlag) Set(text string) error {
 	}
 	f.give(f.path)
 	holder, _ := walk(f.message.ProtoReflect(), f.path)
-	if f.field.IsList() && text == "" {
+	if (f.field.IsList() || f.field.Message() != nil) && text == "" {
 		holder.Clear(f.field)
 		return nil
 	}

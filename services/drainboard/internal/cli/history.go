@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) runCommand() *cobra.Command {
-	return group("run", "Read the attempts that agents have made", a.runListCommand(), a.runShowCommand())
+	return group("run", "Read the attempts that agents have made", a.runListCommand(), a.runShowCommand(), a.runActivitiesCommand())
 }
 
 func (a *app) runListCommand() *cobra.Command {
@@ -44,8 +44,31 @@ func (a *app) runShowCommand() *cobra.Command {
 		if run.Outcome, err = a.wholeOutcome(ctx, run.GetOutcome()); err != nil {
 			return err
 		}
-		return a.show(a.screen().Run(run, time.Now()), run)
+		var said *v1.ListActivitiesResponse
+		if !a.json {
+			if said, err = a.listActivities(ctx, run.GetId(), 0); unlessDenied(err) != nil {
+				return err
+			}
+		}
+		return a.show(a.screen().Run(run, said.GetActivities(), time.Now()), run)
 	})
+}
+
+func (a *app) runActivitiesCommand() *cobra.Command {
+	var after int64
+	c := a.onBoard("activities ID", "Print what a run's agent said while it worked", func(ctx context.Context, args []string) error {
+		list, err := a.listActivities(ctx, args[0], after)
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Activities(list.GetActivities()), list)
+	})
+	c.Flags().Int64Var(&after, "after", 0, "only activities with a number above `N`")
+	return c
+}
+
+func (a *app) listActivities(ctx context.Context, run string, after int64) (*v1.ListActivitiesResponse, error) {
+	return client.AllPages(ctx, a.api().ListActivities, &v1.ListActivitiesRequest{Board: a.board, Run: run, After: after})
 }
 
 func (a *app) eventsCommand() *cobra.Command {

@@ -45,7 +45,7 @@ func Main(ctx context.Context, args []string, extra ...*cobra.Command) int {
 func (a *app) rootCommand(extra []*cobra.Command) *cobra.Command {
 	root := group("drainboard", "")
 	root.Long, root.Version, root.SilenceErrors, root.SilenceUsage = about, version(), true, true
-	root.PersistentFlags().StringVarP(&a.boardFlag, "board", "b", "", "the board's `KEY` (default: the one in the nearest drainboard.yaml, else the only one)")
+	root.PersistentFlags().StringVarP(&a.boardFlag, "board", "b", "", "the board's `KEY` (default: DRAINBOARD_BOARD, else the one in the nearest drainboard.yaml, else the only one)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the API's own message as JSON")
 	completeFlag(root, "board", a.boardKeys)
 	section := func(title string, commands ...*cobra.Command) {
@@ -55,10 +55,11 @@ func (a *app) rootCommand(extra []*cobra.Command) *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Plan", a.initCommand(), a.doctorCommand(), a.applyCommand(), a.cardCommand(), a.boardCommand(), a.agentCommand())
-	section("Work", a.drainCommand(), a.pauseCommand(), a.tickCommand(), a.statusCommand())
+	section("Plan", a.initCommand(), a.doctorCommand(), a.applyCommand(), a.checkCommand(), a.cardCommand(), a.boardCommand(), a.labelCommand())
+	section("Work", a.drainCommand(), a.pauseCommand(), a.tickCommand(), a.statusCommand(), a.inboxCommand())
+	section("Agents", a.agentCommand(), a.capabilityCommand(), a.workCommand())
 	section("History", a.runCommand(), a.logsCommand(), a.eventsCommand())
-	section("Server", append(extra, a.tokenCommand(), a.tenantCommand())...)
+	section("Server", append(extra, a.mcpCommand(), a.tokenCommand(), a.whoamiCommand(), a.tenantCommand())...)
 	root.AddCommand(a.versionCommand())
 	markFailures(root)
 	return root
@@ -90,11 +91,14 @@ func noUnknownCommand(command *cobra.Command, args []string) error {
 // argsOfUse accepts the arguments that a command's Use line shows: NAME is required, [NAME] is optional,
 // and either may repeat if it ends in an ellipsis.
 func argsOfUse(command *cobra.Command, args []string) error {
-	names := strings.Fields(command.Use)[1:]
+	return matchArgs(strings.Fields(command.Use)[1:], args)
+}
+
+func matchArgs(names, args []string) error {
 	if len(args) < len(names) && !strings.HasPrefix(names[len(args)], "[") {
 		return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 	}
-	if len(args) > len(names) && !strings.Contains(command.Use, "...") {
+	if len(args) > len(names) && !strings.Contains(strings.Join(names, " "), "...") {
 		return fmt.Errorf("unexpected argument %q: put text that has spaces in quotes", args[len(names)])
 	}
 	return nil

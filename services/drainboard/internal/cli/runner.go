@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/drainboard/drainboard/pkg/client"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
@@ -28,6 +29,29 @@ func (a *app) tickCommand() *cobra.Command {
 			return err
 		}
 		return a.show(a.screen().Tick(tick), tick)
+	})
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	return a.onBoard("check", "Report where cards and settings have drifted from what live runs started with", func(ctx context.Context, _ []string) error {
+		found, err := a.api().CheckDrift(ctx, &v1.CheckDriftRequest{Board: a.board})
+		if err != nil {
+			return err
+		}
+		if err := a.show(a.screen().Drifts(found.GetDrifts()), found); err != nil || len(found.GetDrifts()) == 0 {
+			return err
+		}
+		return exitError{status: exitFailed}
+	})
+}
+
+func (a *app) inboxCommand() *cobra.Command {
+	return a.onServer("inbox", "List all that waits on a person, on every board unless --board names one", func(ctx context.Context, _ []string) error {
+		inbox, err := client.AllPages(ctx, a.api().ListInbox, &v1.ListInboxRequest{Board: a.boardFlag})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Inbox(inbox.GetItems()), inbox)
 	})
 }
 

@@ -10,17 +10,6 @@ import (
 	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
-func (a *app) agentCommand() *cobra.Command {
-	list := a.onServer("list", "List agents", func(ctx context.Context, _ []string) error {
-		list, err := a.api().ListAgents(ctx, &v1.ListAgentsRequest{})
-		if err != nil {
-			return err
-		}
-		return a.show(a.screen().Agents(list.GetAgents()), list)
-	})
-	return group("agent", "List the agents that plans have registered", list)
-}
-
 func (a *app) tokenCommand() *cobra.Command {
 	return group("token", "Create, list and revoke tokens", a.tokenCreateCommand(), a.tokenListCommand(), a.tokenRevokeCommand())
 }
@@ -36,9 +25,21 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	})
 	flags := bind(c, request)
 	flags.flag("role", "role", "its `ROLE`")
-	flags.flag("name", "name", "the `NAME` that events show as the actor (default: the role)")
-	require(c, "role")
+	flags.flag("name", "name", "the `NAME` that events show as the actor (default: the agent, or the role)")
+	flags.flag("agent", "agent", "the `NAME` of the outside agent that it acts as")
+	completeFlag(c, "agent", a.agentNames)
+	c.MarkFlagsOneRequired("role", "agent")
 	return c
+}
+
+func (a *app) whoamiCommand() *cobra.Command {
+	return a.onServer("whoami", "Show whose token this is", func(ctx context.Context, _ []string) error {
+		identity, err := a.api().GetIdentity(ctx, &v1.GetIdentityRequest{})
+		if err != nil {
+			return err
+		}
+		return a.show(a.screen().Identity(identity), identity)
+	})
 }
 
 func (a *app) tokenListCommand() *cobra.Command {

@@ -46,6 +46,10 @@ func (m Machine) Examine(ctx context.Context, board *v1.Board, agents []*v1.Agen
 	}
 	for _, agent := range agents {
 		subject := "agent " + agent.GetName()
+		if outside(agent) {
+			findings = append(findings, Find(subject, OK, "runs elsewhere, with a token of its own"))
+			continue
+		}
 		findings = append(findings, lane.program(ctx, subject, agent.GetCommand(), Fatal))
 		findings = append(findings, m.variables(subject, agent.GetEnv())...)
 	}

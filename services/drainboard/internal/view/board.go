@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
@@ -29,10 +28,12 @@ func (s Screen) Board(board *v1.Board) string {
 	t.fact("Max runtime", plain(spelling.Duration(board.GetMaxRuntime().AsDuration())))
 	t.fact("Max failures", plain(fmt.Sprint(board.GetMaxFailures())))
 	t.fact("Max returns", plain(fmt.Sprint(board.GetMaxReturns())))
+	t.fact("Max releases", plain(fmt.Sprint(board.GetMaxReleases())))
+	t.fact("Template", plain(board.GetTemplate()))
 	t.fact("Agents", plain(cmp.Or(list(board.GetAgents()), "any")))
 	return s.Paint(Strong, "Board "+board.GetKey()) + "\n" + indent(s.table(t), "  ") +
 		s.section("Workspace", s.table(workspace(board.GetWorkspace()))) +
-		s.section("Columns", s.table(columns(board)))
+		s.section("Columns", s.table(columns(board.GetColumns(), board.GetDrainable())))
 }
 
 // Changes says what applying a plan changed, or would change.
@@ -84,21 +85,5 @@ func workspace(w *v1.Workspace) *table {
 	t.fact("Copy", plain(list(w.GetCopy())))
 	t.fact("Cache", plain(list(w.GetCache())))
 	t.fact("Protect", plain(list(w.GetProtect())))
-	return t
-}
-
-func columns(board *v1.Board) *table {
-	t := &table{}
-	for _, column := range board.GetColumns() {
-		all, some := column.GetRequires().GetAll(), column.GetRequires().GetAny()
-		settings := when(column.GetKey() == board.GetDrainable(), "drainable; ") +
-			when(column.GetAgent() != "", "agent "+column.GetAgent()+"; ") +
-			when(len(all) > 0, "requires all of "+list(all)+"; ") +
-			when(len(some) > 0, "requires any of "+list(some)+"; ") +
-			when(column.GetAdvanceTo() != "", "advances to "+column.GetAdvanceTo()+"; ") +
-			when(column.GetShowRunningIn() != "", "running cards show in "+column.GetShowRunningIn()+"; ") +
-			when(column.GetInstructions() != "", "instructions: "+column.GetInstructions())
-		t.add(cell{Strong, column.GetKey()}, plain(column.GetName()), plain(strings.TrimSuffix(settings, "; ")))
-	}
 	return t
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -9,34 +10,66 @@ import (
 	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
+// Surroundings is what belongs with a card and is not in its message.
+type Surroundings struct {
+	// Labels is the tenant's catalog.
+	Labels   []*v1.Label
+	Children []*v1.Card
+	Comments []*v1.Comment
+}
+
 // Card shows all about a card.
-func (s Screen) Card(card *v1.Card) string {
+func (s Screen) Card(card *v1.Card, around Surroundings) string {
 	outcome := card.GetOutcome()
 	return s.Paint(Strong, card.GetKey()+": "+card.GetTitle()) + "\n" +
-		indent(s.table(intent(card)), "  ") +
+		indent(s.table(intent(card, around.Labels)), "  ") +
+		s.section("Its agent asks", harmless.Text(card.GetQuestion())) +
 		s.section("Facts", s.table(fourFacts(card, outcome))) +
 		s.section("Criteria", s.criteria(card.GetCriteria(), outcome)) +
 		s.section("Waivers", s.waivers(card.GetWaivers())) +
+		s.section("Decisions", s.decisions(card.GetDecisions())) +
+		s.section("Children", s.table(children(around.Children))) +
+		s.section("References", s.table(references(slices.Concat(card.GetReferences(), card.GetRunReferences())))) +
 		s.outcome(outcome) +
+		s.section("Handoff", s.handoff(card.GetHandoff())) +
+		s.section("Comments", s.Comments(around.Comments...)) +
 		s.section("Notes from people", harmless.Text(strings.Join(card.GetNotes(), "\n"))) +
 		s.section("Its next run is told", harmless.Text(card.GetFeedback())) +
 		s.section("Prompt", harmless.Text(card.GetPrompt()))
 }
 
-func intent(card *v1.Card) *table {
+func intent(card *v1.Card, labels []*v1.Label) *table {
 	t := &table{}
 	t.fact("State", state(card))
 	if wait := card.GetWaiting(); wait != nil {
 		t.fact("Waiting", cell{Attention, spelling.Word(wait.GetReason()) + ": " + wait.GetMessage()})
 	}
+	t.fact("Gate", cell{Attention, card.GetGate()})
+	t.fact("Archived", plain(when(card.GetArchived(), "yes")))
+	if submission := card.GetSubmission(); submission != nil {
+		t.fact("Submission", plain(ShortCommit(submission.GetCommit())+", by "+submission.GetAuthor()))
+	}
 	t.fact("Live run", plain(card.GetRun()+when(card.GetStopping(), " (being stopped)")))
 	t.fact("Priority", plain(priority(card.GetPriority())))
+	t.fact("Due", due(card))
+	t.fact("Owner", plain(card.GetOwner()))
+	t.fact("Labels", plain(labelNames(card.GetLabels(), labels)))
 	t.fact("Blocked by", plain(list(card.GetBlockedBy())))
 	t.fact("Parent", plain(card.GetParent()))
+	t.fact("Relates to", plain(list(card.GetRelates())))
 	t.fact("Areas", plain(list(card.GetAreas())))
 	t.fact("Read only", plain(when(card.GetReadOnly(), "yes: nothing that it writes lands")))
 	t.fact("Failures", plain(when(card.GetFailures() > 0, fmt.Sprint(card.GetFailures(), " in a row"))))
-	t.fact("Returns", plain(when(card.GetReturns() > 0, fmt.Sprint(card.GetReturns(), " from landing"))))
+	t.fact("Returns", plain(when(card.GetReturns() > 0, fmt.Sprint(card.GetReturns(), " to its agent"))))
+	t.fact("Releases", plain(when(card.GetReleases() > 0, fmt.Sprint(card.GetReleases(), " in a row"))))
+	return t
+}
+
+func children(cards []*v1.Card) *table {
+	t := &table{}
+	for _, card := range cards {
+		t.add(cell{Strong, card.GetKey()}, state(card), plain(card.GetTitle()))
+	}
 	return t
 }
 

@@ -13,15 +13,16 @@ import (
 
 // Cards lists cards in the order given.
 func (s Screen) Cards(board *v1.Board, cards []*v1.Card) string {
-	t := newTable("KEY", "COLUMN", "STATE", "PRIORITY", "TITLE", "NOTE")
+	t := newTable("KEY", "COLUMN", "STATE", "PRIORITY", "DUE", "OWNER", "LABELS", "TITLE", "NOTE")
 	for _, card := range cards {
 		title := harmless.Line(card.GetTitle())
 		if s.Width > 0 {
 			title = ansi.Truncate(title, min(widestPadding, s.Width/3), "…")
 		}
 		t.add(cell{Strong, card.GetKey()}, plain(ShownColumn(board, card)), state(card),
-			plain(priority(card.GetPriority())), plain(title), note(card))
+			plain(priority(card.GetPriority())), due(card), plain(card.GetOwner()), plain(list(card.GetLabels())), plain(title), note(card))
 	}
+	t.omitEmpty("DUE", "OWNER", "LABELS")
 	return s.listing(t)
 }
 
@@ -46,6 +47,8 @@ func state(card *v1.Card) cell {
 	tones := map[v1.CardState]Tone{
 		v1.CardState_CARD_STATE_WORKING:        Busy,
 		v1.CardState_CARD_STATE_INPUT_REQUIRED: Attention,
+		v1.CardState_CARD_STATE_AUTH_REQUIRED:  Attention,
+		v1.CardState_CARD_STATE_REJECTED:       Bad,
 		v1.CardState_CARD_STATE_FAILED:         Bad,
 		v1.CardState_CARD_STATE_CANCELED:       Quiet,
 	}
@@ -58,6 +61,8 @@ func state(card *v1.Card) cell {
 // note is what matters most about a card beyond its state.
 func note(card *v1.Card) cell {
 	switch delivery := card.GetDelivery(); {
+	case card.GetArchived():
+		return cell{Quiet, "archived"}
 	case card.GetWaiting() != nil:
 		return plain(card.GetWaiting().GetMessage())
 	case delivery.GetCommit() != "":
@@ -68,10 +73,19 @@ func note(card *v1.Card) cell {
 		return cell{Attention, "unverified: it has no delivery"}
 	case card.GetStopping():
 		return plain("its agent is being stopped")
+	case card.GetQuestion() != "" && card.GetRun() != "":
+		return cell{Attention, "its agent asks: " + card.GetQuestion()}
 	case card.GetRun() != "":
 		return plain("running")
 	}
 	return cell{}
+}
+
+func due(card *v1.Card) cell {
+	if card.GetDue() == nil {
+		return cell{}
+	}
+	return plain(spelling.Time(card.GetDue().AsTime()))
 }
 
 func priority(p v1.Priority) string {

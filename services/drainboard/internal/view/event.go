@@ -40,11 +40,11 @@ func (s Screen) happening(event *v1.Event) string {
 
 func eventTone(eventType string) Tone {
 	switch _, verb, _ := strings.Cut(eventType, "."); verb {
-	case "succeeded", "delivered":
+	case "succeeded", "delivered", "approved":
 		return Good
-	case "failed":
+	case "failed", "rejected":
 		return Bad
-	case "parked", "paused", "returned":
+	case "parked", "paused", "returned", "asked", "changes_requested", "taken":
 		return Attention
 	case "started":
 		return Busy

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -72,11 +71,15 @@ func changed(outcome *v1.Outcome) string {
 }
 
 func declaration(d *v1.Declaration) string {
-	lines := []string{d.GetSummary(), when(d.GetQuestion() != "", "Question: "+d.GetQuestion()), when(d.GetVerdict() != "", "Verdict: "+d.GetVerdict())}
+	lines := []string{
+		d.GetSummary(), labelled("Question: ", d.GetQuestion()), labelled("Blocked: ", d.GetBlocked()),
+		labelled("Lacks a credential: ", d.GetAuthRequired()), labelled("Failed: ", d.GetFailure()), labelled("Released: ", d.GetRelease()),
+		when(d.GetReview(), "A person is to review the work."), labelled("Verdict: ", d.GetVerdict()),
+	}
 	for _, finding := range d.GetFindings() {
 		lines = append(lines, "- "+finding)
 	}
-	return harmless.Text(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n"))
+	return harmless.Text(phrases("\n", lines...))
 }
 
 // criteria pairs each criterion with its result. One that was edited after the run has none.

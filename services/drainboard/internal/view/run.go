@@ -19,18 +19,18 @@ func (s Screen) Runs(runs []*v1.Run, now time.Time) string {
 	return s.listing(t)
 }
 
-// Run shows a run, with the contract that it pinned.
-func (s Screen) Run(run *v1.Run, now time.Time) string {
+// Run shows a run, with the contract that it pinned and its latest activities.
+func (s Screen) Run(run *v1.Run, activities []*v1.Activity, now time.Time) string {
 	t, contract, outcome := &table{}, run.GetContract(), run.GetOutcome()
 	t.fact("Card", plain(run.GetCard()+": "+contract.GetTitle()))
 	t.fact("Column", plain(run.GetColumn()))
-	t.fact("Agent", plain(agentOf(run)))
+	t.fact("Agent", plain(agentOf(run)+when(run.GetOutside(), " (outside)")))
 	t.fact("Host", plain(run.GetHost()))
 	t.fact("Lane", plain(run.GetLane()))
 	t.fact("Started", plain(localTime(run.GetCreateTime())))
 	t.fact("Time", plain(runTime(run, now)))
 	t.fact("Ending", plain(cmp.Or(spelling.Word(run.GetEnding()), "it is live")))
-	t.fact("Areas", plain(list(contract.GetAreas())))
+	addTerms(t, contract)
 	if outcome != nil {
 		t.fact("Agent exited", exited(outcome))
 		t.fact("Checks passed", checked(outcome))
@@ -38,9 +38,34 @@ func (s Screen) Run(run *v1.Run, now time.Time) string {
 	return s.Paint(Strong, "Run "+run.GetId()) + "\n" + indent(s.table(t), "  ") +
 		s.section("Criteria", s.criteria(contract.GetCriteria(), outcome)) +
 		s.outcome(outcome) +
-		s.section("Workspace", s.table(workspace(contract.GetWorkspace()))) +
+		s.section("Activities", s.latestActivities(run.GetId(), activities)) +
+		s.brief(contract)
+}
+
+// addTerms adds the facts of a contract that limit a run.
+func addTerms(t *table, contract *v1.Contract) {
+	t.fact("Areas", plain(list(contract.GetAreas())))
+	t.fact("Read only", plain(when(contract.GetReadOnly(), "yes: nothing that it writes lands")))
+	t.fact("Must give", plain(completion(contract.GetCompletion())))
+}
+
+// brief is the long parts of a contract.
+func (s Screen) brief(contract *v1.Contract) string {
+	return s.section("Workspace", s.table(workspace(contract.GetWorkspace()))) +
 		s.section("Instructions", harmless.Text(contract.GetInstructions())) +
 		s.section("Prompt", harmless.Text(contract.GetPrompt()))
+}
+
+// Drifts says where live runs differ from their cards and settings.
+func (s Screen) Drifts(drifts []*v1.Drift) string {
+	if len(drifts) == 0 {
+		return "No drift: every live run has the contract that it would pin now.\n"
+	}
+	t := newTable("CARD", "RUN", "CHANGED SINCE IT STARTED")
+	for _, drift := range drifts {
+		t.add(cell{Strong, drift.GetCard()}, plain(drift.GetRun()), cell{Attention, list(drift.GetFields())})
+	}
+	return s.table(t) + "\nA run is judged on what it started with. For a run with the edits, use `drainboard card cancel KEY` and then `drainboard card retry KEY`.\n"
 }
 
 // Tick says what a tick did.
@@ -52,7 +77,7 @@ func (s Screen) Tick(tick *v1.TickResponse) string {
 	return s.Paint(Plain, spelling.Word(tick.GetResult())+when(detail != "", ": "+detail)) + "\n"
 }
 
-func agentOf(run *v1.Run) string { return cmp.Or(run.GetAgent(), "(recheck)") }
+func agentOf(run *v1.Run) string { return cmp.Or(run.GetAgent(), "(none)") }
 
 func runResult(run *v1.Run) cell {
 	if run.GetOutcome() == nil {

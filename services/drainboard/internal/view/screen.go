@@ -3,6 +3,7 @@ package view
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -95,4 +96,12 @@ func when(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+// labelled returns text after its label, or nothing if there is no text.
+func labelled(label, text string) string { return when(text != "", label+text) }
+
+// phrases joins those of its parts that are not empty.
+func phrases(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -33,7 +33,8 @@ func (s Screen) Status(status *v1.BoardStatus) string {
 
 // Idle closes a drain with what still waits, and the remedies.
 func (s Screen) Idle(status *v1.BoardStatus) string {
-	return s.holdups(status) + "\n" + s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + " is " + idleness(status) + ".\n"
+	return s.holdups(status) + "\n" + s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + " is " + idleness(status) +
+		when(status.GetNeedsPerson(), ": `drainboard inbox` has the commands") + ".\n"
 }
 
 // Progress is the part of a drain that is redrawn in place: at most half the screen, with no line that wraps.
@@ -77,7 +78,8 @@ func (s Screen) holdups(status *v1.BoardStatus) string {
 func working(status *v1.BoardStatus, elapsed map[string]time.Duration) *table {
 	t := &table{}
 	for _, card := range status.GetWorking() {
-		doing := cmp.Or(spelling.Word(card.GetWaiting().GetReason()), when(card.GetStopping(), "stopping"), "running")
+		doing := cmp.Or(spelling.Word(card.GetWaiting().GetReason()), when(card.GetStopping(), "stopping"),
+			when(card.GetQuestion() != "", "question"), "running")
 		if took, ok := elapsed[card.GetKey()]; ok {
 			doing += " " + spelling.Duration(took.Truncate(time.Second))
 		}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -34,6 +35,19 @@ func (t *table) add(row ...cell) { t.rows = append(t.rows, row) }
 func (t *table) fact(label string, value cell) {
 	if value.text != "" {
 		t.add(cell{Quiet, label}, value)
+	}
+}
+
+// omitEmpty removes those of the named columns in which no row has a value.
+func (t *table) omitEmpty(headings ...string) {
+	for _, heading := range headings {
+		i := slices.Index(t.rows[0], cell{Quiet, heading})
+		if slices.ContainsFunc(t.rows[1:], func(row []cell) bool { return row[i].text != "" }) {
+			continue
+		}
+		for r, row := range t.rows {
+			t.rows[r] = slices.Delete(row, i, i+1)
+		}
 	}
 }
 

@@ -10,20 +10,36 @@ import (
 
 // Agents lists a tenant's agents.
 func (s Screen) Agents(agents []*v1.Agent) string {
-	t := newTable("NAME", "KIND", "CONCURRENCY", "CAPABILITIES", "ENV", "COMMAND")
+	t := newTable("NAME", "KIND", "CONCURRENCY", "CAPABILITIES", "ENV", "PRINCIPAL", "COMMAND")
 	for _, agent := range agents {
 		t.add(cell{Strong, agent.GetName()}, plain(spelling.Word(cmp.Or(agent.GetKind(), v1.AgentKind_AGENT_KIND_COMMAND))),
 			plain(cmp.Or(when(agent.GetConcurrency() > 0, fmt.Sprint(agent.GetConcurrency())), "any")),
-			plain(list(agent.GetCapabilities())), plain(list(agent.GetEnv())), plain(agent.GetCommand()))
+			plain(list(agent.GetCapabilities())), plain(list(agent.GetEnv())),
+			plain(agent.GetPrincipal().GetSubject()+labelled(" at ", agent.GetPrincipal().GetIssuer())), plain(agent.GetCommand()))
 	}
+	t.omitEmpty("PRINCIPAL")
 	return s.listing(t)
 }
 
 // Tokens lists a tenant's tokens, without secrets.
 func (s Screen) Tokens(tokens []*v1.Token) string {
-	t := newTable("ID", "NAME", "ROLE", "CREATED")
+	t := newTable("ID", "NAME", "ROLE", "AGENT", "CREATED")
 	for _, token := range tokens {
-		t.add(plain(token.GetId()), cell{Strong, token.GetName()}, plain(spelling.Word(token.GetRole())), plain(localTime(token.GetCreateTime())))
+		t.add(plain(token.GetId()), cell{Strong, token.GetName()}, plain(spelling.Word(token.GetRole())),
+			plain(token.GetAgent()), plain(localTime(token.GetCreateTime())))
 	}
+	t.omitEmpty("AGENT")
 	return s.listing(t)
+}
+
+// Identity says whose a token is.
+func (s Screen) Identity(identity *v1.Identity) string {
+	t := &table{}
+	t.fact("Name", cell{Strong, identity.GetName()})
+	t.fact("Role", plain(spelling.Word(identity.GetRole())))
+	t.fact("Agent", plain(identity.GetAgent()))
+	t.fact("Run", plain(identity.GetRun()))
+	t.fact("Board", plain(identity.GetBoard()))
+	t.fact("Card", plain(identity.GetCard()))
+	return s.table(t)
 }

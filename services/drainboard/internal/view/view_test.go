@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/drainboard/internal/view"
@@ -38,13 +39,21 @@ func TestNoViewLetsTextControlTheTerminal(t *testing.T) {
 	t.Parallel()
 	s, card, run, board, status := view.Screen{}, hostile(&v1.Card{}), hostile(&v1.Run{}), hostile(&v1.Board{}), hostile(&v1.BoardStatus{})
 	card.Outcome.Criteria[0].Status = v1.CriterionStatus_CRITERION_STATUS_FAILED
+	labels, activities := []*v1.Label{hostile(&v1.Label{})}, []*v1.Activity{hostile(&v1.Activity{})}
+	around := view.Surroundings{Labels: labels, Children: []*v1.Card{card}, Comments: []*v1.Comment{hostile(&v1.Comment{})}}
+	card.Handoff.Declaration.Handoff = &structpb.Struct{Fields: map[string]*structpb.Value{card.GetKey(): structpb.NewStringValue(card.GetKey())}}
 	for name, text := range map[string]string{
-		"Card": s.Card(card), "CardLine": s.CardLine(card), "Cards": s.Cards(board, []*v1.Card{card}),
-		"Run": s.Run(run, time.Now()), "Runs": s.Runs([]*v1.Run{run}, time.Now()), "Tick": s.Tick(hostile(&v1.TickResponse{})),
+		"Card": s.Card(card, around), "CardLine": s.CardLine(card), "Cards": s.Cards(board, []*v1.Card{card}),
+		"Run": s.Run(run, activities, time.Now()), "Runs": s.Runs([]*v1.Run{run}, time.Now()), "Tick": s.Tick(hostile(&v1.TickResponse{})),
 		"Board": s.Board(board), "Boards": s.Boards([]*v1.Board{board}), "Changes": s.Changes(hostile(&v1.ApplyPlanResponse{}), false),
 		"Status": s.Status(status), "Idle": s.Idle(status), "Progress": s.Progress(status, nil),
 		"Event": s.Event(hostile(&v1.Event{})), "RecentEvent": s.RecentEvent(hostile(&v1.Event{})),
 		"Agents": s.Agents([]*v1.Agent{hostile(&v1.Agent{})}), "Tokens": s.Tokens([]*v1.Token{hostile(&v1.Token{})}),
+		"Labels": s.Labels(labels), "Capabilities": s.Capabilities([]*v1.Capability{hostile(&v1.Capability{})}),
+		"Templates": s.Templates([]*v1.Template{hostile(&v1.Template{})}), "Identity": s.Identity(hostile(&v1.Identity{})),
+		"Inbox": s.Inbox([]*v1.InboxItem{hostile(&v1.InboxItem{})}), "Drifts": s.Drifts([]*v1.Drift{hostile(&v1.Drift{})}),
+		"Claim": s.Claim(hostile(&v1.Claim{})), "Ending": s.Ending(run), "Activities": s.Activities(activities),
+		"Reference": s.Reference(hostile(&v1.Reference{})), "Takeover": s.Takeover(board, card, card.GetKey()),
 	} {
 		if strings.ContainsAny(text, "\x1b\a") || !strings.Contains(text, "owned") {
 			t.Errorf("%s: %q", name, text)
@@ -77,7 +86,7 @@ func TestACriterionEditedAfterTheRunHasNoResult(t *testing.T) {
 	text := view.Screen{}.Card(&v1.Card{
 		Criteria: []*v1.Criterion{criterion("make new"), criterion("make old")},
 		Outcome:  &v1.Outcome{Criteria: []*v1.CriterionResult{{Criterion: criterion("make old"), Status: v1.CriterionStatus_CRITERION_STATUS_PASSED}}},
-	})
+	}, view.Surroundings{})
 	if !strings.Contains(text, "1. [not checked]") || !strings.Contains(text, "2. [passed]") {
 		t.Error(text)
 	}
