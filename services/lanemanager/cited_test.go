@@ -174,8 +174,15 @@ func TestCitedCommitThatLacksABlockersWorkIsMergedWithTheTip(t *testing.T) {
 
 	order = s.cite(conflicting)
 	order.GetRun().Blockers = blockers
-	if seen := s.do(order); !slices.Equal(seen.GetConflictedPaths(), []string{"schema"}) {
+	seen := s.do(order)
+	if !slices.Equal(seen.GetConflictedPaths(), []string{"schema"}) {
 		t.Errorf("got %v", seen)
+	}
+
+	order = s.cite("")
+	order.GetRun().Handoff = handoff(seen)
+	if again := s.do(order); !slices.Equal(again.GetConflictedPaths(), []string{"schema"}) {
+		t.Errorf("a recheck made the conflict go away: %v", again)
 	}
 }
 

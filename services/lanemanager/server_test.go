@@ -153,7 +153,7 @@ func (s *server) land(work *fleetv1.RunObservation) *fleetv1.Assignment {
 }
 
 func handoff(work *fleetv1.RunObservation) *v1.Handoff {
-	return &v1.Handoff{Run: work.GetRun(), Commit: work.GetCommit(), BaseCommit: work.GetBaseCommit(), Ref: work.GetRef()}
+	return &v1.Handoff{Run: work.GetRun(), Commit: work.GetCommit(), BaseCommit: work.GetBaseCommit(), Ref: work.GetRef(), ConflictedPaths: work.GetConflictedPaths()}
 }
 
 func (s *server) Work(stream fleetv1.FleetService_WorkServer) error {

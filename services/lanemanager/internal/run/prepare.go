@@ -70,7 +70,7 @@ func (r *run) prepareCheck(ctx, stoppable context.Context, tip string) error {
 	if err != nil {
 		return err
 	}
-	checked := lane.Captured{Work: earlier}
+	checked := lane.Captured{Work: earlier, Unresolved: r.record.Conflicts}
 	if r.task.GetCitedCommit() != "" {
 		if checked, err = r.adopt(stoppable, tip, earlier); err != nil {
 			return err
