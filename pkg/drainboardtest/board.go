@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/drainboard/drainboard/pkg/client"
@@ -48,6 +49,17 @@ func Agent(script string) Option {
 	return Plan(func(p *v1.Plan) { p.GetAgents()[0].Command = script })
 }
 
+// NoWorkspace makes a board with no repository.
+func NoWorkspace(b *Board) { Plan(func(p *v1.Plan) { p.Workspace = nil })(b) }
+
+// Columns gives the board the columns backlog, those given, and done. The first that is given is the drainable one.
+func Columns(columns ...*v1.Column) Option {
+	return Plan(func(p *v1.Plan) {
+		p.GetBoard().Drainable = columns[0].GetKey()
+		p.GetBoard().Columns = slices.Concat([]*v1.Column{{Key: "backlog"}}, columns, []*v1.Column{{Key: "done"}})
+	})
+}
+
 // NewBoard makes a board with the default columns and a key of its own, which merges into a new
 // repository. Its one agent writes a card's key to KEY.txt, unless Agent or Script says otherwise.
 func NewBoard(t testing.TB, options ...Option) *Board {
@@ -81,6 +93,31 @@ func (b *Board) Apply(edits ...func(*v1.Plan)) *v1.ApplyPlanResponse {
 		edit(b.Plan)
 	}
 	return must(b.Server.ApplyPlan(b.t.Context(), &v1.ApplyPlanRequest{Plan: b.Plan}))(b.t)
+}
+
+// AddAgent gives the board another agent that lanes run, and returns its name.
+func (b *Board) AddAgent(script string, capabilities ...string) string {
+	b.t.Helper()
+	return b.enlist(&v1.Agent{Name: unique("agent-"), Command: script, Capabilities: capabilities})
+}
+
+func (b *Board) enlist(agent *v1.Agent) string {
+	b.t.Helper()
+	b.Apply(func(p *v1.Plan) { p.Agents = append(p.Agents, agent) })
+	return agent.GetName()
+}
+
+// As returns the board as a member with the given name has it.
+func (b *Board) As(person string) *Board {
+	b.t.Helper()
+	theirs := *b
+	theirs.Server = b.dialWith(&v1.CreateTokenRequest{Name: person, Role: v1.Role_ROLE_MEMBER})
+	return &theirs
+}
+
+func (b *Board) dialWith(request *v1.CreateTokenRequest) *Server {
+	b.t.Helper()
+	return Dial(b.t, b.Server.URL, must(b.Server.CreateToken(b.t.Context(), request))(b.t).GetToken())
 }
 
 // Script sets what the default agent does on one card's later runs.

@@ -69,6 +69,24 @@ func (b *Board) Land(card string) *v1.Card {
 	return must(b.Server.LandCard(b.t.Context(), &v1.LandCardRequest{Board: b.Key, Card: card}))(b.t)
 }
 
+// Approve approves a card at its nearest gate.
+func (b *Board) Approve(card string) *v1.Card {
+	b.t.Helper()
+	return must(b.Server.ApproveCard(b.t.Context(), &v1.ApproveCardRequest{Board: b.Key, Card: card}))(b.t)
+}
+
+// RequestChanges sends a card back from its gate.
+func (b *Board) RequestChanges(card, comment string) *v1.Card {
+	b.t.Helper()
+	return must(b.Server.RequestChanges(b.t.Context(), &v1.RequestChangesRequest{Board: b.Key, Card: card, Comment: comment}))(b.t)
+}
+
+// Answer answers a card's agent.
+func (b *Board) Answer(card, text string) *v1.Card {
+	b.t.Helper()
+	return must(b.Server.AnswerCard(b.t.Context(), &v1.AnswerCardRequest{Board: b.Key, Card: card, Text: text}))(b.t)
+}
+
 // Card returns a card as it is now.
 func (b *Board) Card(card string) *v1.Card {
 	b.t.Helper()

@@ -28,6 +28,9 @@ func Waiting(reason v1.WaitReason) func(*v1.Card) bool {
 	return func(c *v1.Card) bool { return c.GetWaiting().GetReason() == reason }
 }
 
+// AtGate says whether a card waits for a person's decision.
+func AtGate(c *v1.Card) bool { return c.GetGate() != "" }
+
 // WaitFor returns a card once the predicate holds of it.
 func (b *Board) WaitFor(card string, predicate func(*v1.Card) bool) (c *v1.Card) {
 	b.t.Helper()
