@@ -140,7 +140,7 @@ func TestCommandsGetOnlyTheVariablesThatAreAllowed(t *testing.T) {
 
 	log := b.Log("a") + b.LogOf(b.Card("a").GetLanding().GetLog())
 	wantText(t, "the log", log, "ABSENT is not set")
-	const common = "DRAINBOARD_CARD DRAINBOARD_COLUMN DRAINBOARD_PORT DRAINBOARD_RUN GIT_CEILING_DIRECTORIES GIT_CONFIG_NOSYSTEM HOME PATH PWD SHARED"
+	const common = "DRAINBOARD_BOARD DRAINBOARD_CARD DRAINBOARD_COLUMN DRAINBOARD_PORT DRAINBOARD_RUN GIT_CEILING_DIRECTORIES GIT_CONFIG_NOSYSTEM HOME PATH PWD SHARED"
 	for who, more := range map[string]string{"setup": "", "handle": "", "check": "", "agent": " API_KEY DRAINBOARD_RESULT DRAINBOARD_SERVER DRAINBOARD_TOKEN"} {
 		// The shell may add the last three.
 		allowed := map[string]bool{"OLDPWD": true, "SHLVL": true, "_": true}
