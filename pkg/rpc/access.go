@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,9 +42,14 @@ func authorize(rule *v1.Access, caller *fleetv1.Caller, request any) error {
 		}
 	case caller.GetRun() != "":
 		scoped, ok := request.(interface{ GetBoard() string })
-		if !rule.GetRun() || !ok || scoped.GetBoard() != caller.GetBoard() {
-			return deny("a run's token can only read the cards and runs of its own board")
+		if !rule.GetRun() || ok && scoped.GetBoard() != caller.GetBoard() {
+			return deny("a run's token can only read its own board, and report on its own card")
 		}
+	case rule.GetWorker() && caller.GetAgent() != "", rule.GetPlanner() && caller.GetRole() == v1.Role_ROLE_PLANNER:
+	case caller.GetRole() == v1.Role_ROLE_AGENT || caller.GetRole() == v1.Role_ROLE_PLANNER:
+		return deny("a token with the role %s may not make this call: leave it to a person", roleWord(caller.GetRole()))
+	case rule.GetRole() == v1.Role_ROLE_UNSPECIFIED && rule.GetWorker():
+		return deny("only an outside agent may make this call: use a token from `drainboard token create --agent NAME`")
 	case rule.GetRole() == v1.Role_ROLE_UNSPECIFIED:
 		return deny("only Drainboard's own services may make this call")
 	case !holds(caller.GetRole(), rule.GetRole()):
@@ -52,6 +58,24 @@ func authorize(rule *v1.Access, caller *fleetv1.Caller, request any) error {
 		return deny("only the operator, an owner of the first tenant, may do this")
 	}
 	return nil
+}
+
+// Allowed lists the public methods that a caller may call.
+func Allowed(caller *fleetv1.Caller) []string {
+	var allowed []string
+	protoregistry.GlobalFiles.RangeFilesByPackage(v1.E_Access.TypeDescriptor().FullName().Parent(), func(file protoreflect.FileDescriptor) bool {
+		for i := range file.Services().Len() {
+			service := file.Services().Get(i)
+			for j := range service.Methods().Len() {
+				if method := fmt.Sprintf("/%s/%s", service.FullName(), service.Methods().Get(j).Name()); authorize(accessRule(method), caller, nil) == nil {
+					allowed = append(allowed, method)
+				}
+			}
+		}
+		return true
+	})
+	slices.Sort(allowed)
+	return allowed
 }
 
 func holds(role, needed v1.Role) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"fmt"
+	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -78,3 +79,12 @@ func identify(ctx context.Context, secret string) (*fleetv1.Caller, error) {
 	}
 	return caller, nil
 }
+
+// outsidePrefix cannot begin the name of a lane host.
+const outsidePrefix = "agent/"
+
+// OutsideHost returns what stands for the host in the assignments of an outside agent.
+func OutsideHost(agent string) string { return outsidePrefix + agent }
+
+// IsOutsideHost reports whether an assignment's host is an outside agent.
+func IsOutsideHost(host string) bool { return strings.HasPrefix(host, outsidePrefix) }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/redis/go-redis/v9"
+	redis "github.com/redis/go-redis/v9"
 )
 
 // SlowTimer is how long a loop waits for a hint before it looks anyway.
@@ -162,4 +162,20 @@ func (b *Bus) Until(ctx context.Context, pass func() (done bool, err error), top
 		case <-time.After(SlowTimer):
 		}
 	}
+}
+
+// Within is Until for at most a while, after which it returns nil. A pass is never cut short.
+func (b *Bus) Within(ctx context.Context, wait time.Duration, pass func() (done bool, err error), topics ...Topic) error {
+	over := errors.New("the wait is over")
+	bounded, cancel := context.WithTimeoutCause(ctx, wait, over)
+	defer cancel()
+	var failure error
+	err := b.Until(bounded, func() (done bool, _ error) {
+		done, failure = pass()
+		return done, failure
+	}, topics...)
+	if failure == nil && errors.Is(context.Cause(bounded), over) {
+		return nil
+	}
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/pkg/wake"
+	"github.com/drainboard/drainboard/services/board/internal/catalog"
 	"github.com/drainboard/drainboard/services/board/internal/fleet"
 	"github.com/drainboard/drainboard/services/board/internal/flow"
 	"github.com/drainboard/drainboard/services/board/internal/identity"
@@ -47,20 +48,26 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	boards := flow.New(pool, bus)
+	shared := catalog.Service{Queries: store.New(pool)}
 	workers := fleet.Service{Flow: boards, Queries: store.New(pool), Secret: config.Node.Secret}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return bus.Run(ctx) })
 	group.Go(func() error {
 		return config.Node.Serve(ctx, func(server grpc.ServiceRegistrar) {
-			v1.RegisterAgentServiceServer(server, workers)
+			v1.RegisterAgentServiceServer(server, shared)
+			v1.RegisterCatalogServiceServer(server, shared)
 			v1.RegisterBoardServiceServer(server, flow.BoardService{Flow: boards})
 			v1.RegisterCardServiceServer(server, flow.CardService{Flow: boards})
+			v1.RegisterCommentServiceServer(server, flow.CommentService{Flow: boards})
 			v1.RegisterEventServiceServer(server, flow.EventService{Flow: boards})
 			v1.RegisterIdentityServiceServer(server, identities)
+			v1.RegisterInboxServiceServer(server, flow.InboxService{Flow: boards})
 			v1.RegisterPlanServiceServer(server, planning.Service{Flow: boards})
+			v1.RegisterProgressServiceServer(server, flow.ProgressService{Flow: boards})
 			v1.RegisterRunServiceServer(server, flow.RunService{Flow: boards})
 			fleetv1.RegisterAuthServiceServer(server, identities)
+			fleetv1.RegisterHoldServiceServer(server, flow.HoldService{Flow: boards})
 			fleetv1.RegisterLandingLedgerServiceServer(server, landing.Ledger{Flow: boards})
 			fleetv1.RegisterQueueServiceServer(server, workers)
 			fleetv1.RegisterRunLedgerServiceServer(server, flow.RunLedger{Flow: boards})

@@ -12,6 +12,7 @@ import (
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/pkg/wake"
+	"github.com/drainboard/drainboard/services/dispatcher/internal/claims"
 	"github.com/drainboard/drainboard/services/dispatcher/internal/hosts"
 	"github.com/drainboard/drainboard/services/dispatcher/internal/lease"
 	"github.com/drainboard/drainboard/services/dispatcher/internal/tick"
@@ -49,6 +50,7 @@ func Run(ctx context.Context, config Config) error {
 	group.Go(func() error { return reclaimer.Run(ctx) })
 	group.Go(func() error {
 		return config.Node.Serve(ctx, func(server grpc.ServiceRegistrar) {
+			v1.RegisterClaimServiceServer(server, &claims.Service{Bus: bus, Holds: fleetv1.NewHoldServiceClient(board)})
 			v1.RegisterTickServiceServer(server, ticker)
 			fleetv1.RegisterDoorServiceServer(server, lease.Door{Redis: bus.Redis})
 			fleetv1.RegisterFleetServiceServer(server, hosts.Service{Log: log, Bus: bus, Queue: queue, Runs: runs, Landings: landings})

@@ -89,7 +89,8 @@ type Board struct {
 	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	// A name for people.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// The most cards that lane hosts run or land at once. Runs of outside agents take no lane. The default is 2.
+	// The most runs that lane hosts have at once. Runs of outside agents take no lane. As many cards again may
+	// wait to land; each one beyond that keeps a lane from starting more. The default is 2.
 	Lanes int32 `protobuf:"varint,3,opt,name=lanes,proto3" json:"lanes,omitempty"`
 	// How long a run may go without a heartbeat before it is reclaimed. The default is 15 minutes.
 	Lease *durationpb.Duration `protobuf:"bytes,4,opt,name=lease,proto3" json:"lease,omitempty"`
@@ -293,7 +294,7 @@ type Column struct {
 	// the card lands only once it is approved.
 	Approval bool `protobuf:"varint,12,opt,name=approval,proto3" json:"approval,omitempty"`
 	// Whether runs here only read, as a planner or a reviewer does. What they write is kept under their refs and
-	// never lands. The criteria's handles are run only if the card has work that has passed them.
+	// never lands. The criteria's handles are run on the card's earlier work, unless a later column is yet to do the work.
 	ReadOnly      bool `protobuf:"varint,13,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -33,7 +33,7 @@ type BoardStatus struct {
 	Idle bool `protobuf:"varint,2,opt,name=idle,proto3" json:"idle,omitempty"`
 	// Whether it is idle with cards that will not go on until a person acts.
 	NeedsPerson bool `protobuf:"varint,3,opt,name=needs_person,json=needsPerson,proto3" json:"needs_person,omitempty"`
-	// The most cards that lane hosts run or land at once.
+	// The most runs that lane hosts have at once.
 	Lanes int32 `protobuf:"varint,4,opt,name=lanes,proto3" json:"lanes,omitempty"`
 	// How many of the lanes are taken by live runs.
 	Running int32 `protobuf:"varint,5,opt,name=running,proto3" json:"running,omitempty"`

@@ -167,7 +167,7 @@ const (
 	WaitReason_WAIT_REASON_TAKEN WaitReason = 29
 	// It is ready, and waits for an outside agent to claim it.
 	WaitReason_WAIT_REASON_UNCLAIMED WaitReason = 30
-	// Parked: its work has not been through its handles.
+	// Parked: it was moved past a column whose work it has not passed.
 	WaitReason_WAIT_REASON_UNCHECKED WaitReason = 31
 )
 
@@ -432,7 +432,7 @@ type Card struct {
 	References []*Reference `protobuf:"bytes,15,rep,name=references,proto3" json:"references,omitempty"`
 	// Where it is in its life. Verbs change it.
 	State CardState `protobuf:"varint,20,opt,name=state,proto3,enum=drainboard.v1.CardState" json:"state,omitempty"`
-	// Why it is not running. Absent while its run is live, and once it is terminal.
+	// Why it is not running. Absent once it is terminal, and while its run is live and has no open question.
 	Waiting *Wait `protobuf:"bytes,21,opt,name=waiting,proto3" json:"waiting,omitempty"`
 	// The outcome of its latest ended run.
 	Outcome *Outcome `protobuf:"bytes,22,opt,name=outcome,proto3" json:"outcome,omitempty"`
@@ -476,7 +476,7 @@ type Card struct {
 	Decisions []*Decision `protobuf:"bytes,41,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	// The question that its agent asked, until it is answered.
 	Question string `protobuf:"bytes,42,opt,name=question,proto3" json:"question,omitempty"`
-	// The latest answer, until its agent asks again.
+	// The answer to the latest question of its live run.
 	Answer string `protobuf:"bytes,43,opt,name=answer,proto3" json:"answer,omitempty"`
 	// The links that its runs have added, the latest 100 of them.
 	RunReferences []*Reference `protobuf:"bytes,44,rep,name=run_references,json=runReferences,proto3" json:"run_references,omitempty"`
@@ -485,7 +485,15 @@ type Card struct {
 	// Whether it is hidden from lists.
 	Archived bool `protobuf:"varint,46,opt,name=archived,proto3" json:"archived,omitempty"`
 	// How many splits by agents lie between it and a card that was planned.
-	SplitDepth    int32 `protobuf:"varint,47,opt,name=split_depth,json=splitDepth,proto3" json:"split_depth,omitempty"`
+	SplitDepth int32 `protobuf:"varint,47,opt,name=split_depth,json=splitDepth,proto3" json:"split_depth,omitempty"`
+	// Whether its live run is an outside agent's, and no lane host has it.
+	Outside bool `protobuf:"varint,48,opt,name=outside,proto3" json:"outside,omitempty"`
+	// The id of the run that split it. No other run may.
+	SplitBy string `protobuf:"bytes,49,opt,name=split_by,json=splitBy,proto3" json:"split_by,omitempty"`
+	// Whether children from that split have landed work, so that it may be delivered with no change of its own.
+	ChildrenLanded bool `protobuf:"varint,50,opt,name=children_landed,json=childrenLanded,proto3" json:"children_landed,omitempty"`
+	// Whether it has arrived in a column with `approval`, and has yet to be approved there.
+	Unapproved    bool `protobuf:"varint,51,opt,name=unapproved,proto3" json:"unapproved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -821,6 +829,34 @@ func (x *Card) GetSplitDepth() int32 {
 	return 0
 }
 
+func (x *Card) GetOutside() bool {
+	if x != nil {
+		return x.Outside
+	}
+	return false
+}
+
+func (x *Card) GetSplitBy() string {
+	if x != nil {
+		return x.SplitBy
+	}
+	return ""
+}
+
+func (x *Card) GetChildrenLanded() bool {
+	if x != nil {
+		return x.ChildrenLanded
+	}
+	return false
+}
+
+func (x *Card) GetUnapproved() bool {
+	if x != nil {
+		return x.Unapproved
+	}
+	return false
+}
+
 // Why a card is not running.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -897,14 +933,16 @@ type Handoff struct {
 	Declaration *Declaration `protobuf:"bytes,8,opt,name=declaration,proto3" json:"declaration,omitempty"`
 	// Whether that run's contract made the card read-only, so that nothing lands.
 	ReadOnly bool `protobuf:"varint,9,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
-	// Whether the criteria's handles have passed on the candidate.
+	// Whether the run that made the candidate succeeded.
 	Checked bool `protobuf:"varint,10,opt,name=checked,proto3" json:"checked,omitempty"`
 	// Whether its maker came to an end of its own accord, and did not fail or get stopped.
 	Finished bool `protobuf:"varint,11,opt,name=finished,proto3" json:"finished,omitempty"`
 	// The key of the column that made the work, to which findings, conflicts and red checks go back.
 	MadeIn string `protobuf:"bytes,12,opt,name=made_in,json=madeIn,proto3" json:"made_in,omitempty"`
 	// The people whose own commits are in the candidate. They cannot decide its gates.
-	Authors       []string `protobuf:"bytes,13,rep,name=authors,proto3" json:"authors,omitempty"`
+	Authors []string `protobuf:"bytes,13,rep,name=authors,proto3" json:"authors,omitempty"`
+	// The links that the run added.
+	References    []*Reference `protobuf:"bytes,14,rep,name=references,proto3" json:"references,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1026,6 +1064,13 @@ func (x *Handoff) GetMadeIn() string {
 func (x *Handoff) GetAuthors() []string {
 	if x != nil {
 		return x.Authors
+	}
+	return nil
+}
+
+func (x *Handoff) GetReferences() []*Reference {
+	if x != nil {
+		return x.References
 	}
 	return nil
 }
@@ -1368,7 +1413,7 @@ type Decision struct {
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// Whether it has taken effect. An approval is spent by the transition that it allows.
 	Spent bool `protobuf:"varint,8,opt,name=spent,proto3" json:"spent,omitempty"`
-	// Whether the card has since been worked on or moved, so that the gate can be decided anew.
+	// Whether a run has since ended or the card was reopened, so that the gate can be decided anew.
 	Past          bool `protobuf:"varint,9,opt,name=past,proto3" json:"past,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1526,7 +1571,7 @@ var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\x0e\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe5\x0f\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1582,10 +1627,16 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"submission\x12 \n" +
 	"\barchived\x18. \x01(\bB\x04\xe2A\x01\x03R\barchived\x12%\n" +
 	"\vsplit_depth\x18/ \x01(\x05B\x04\xe2A\x01\x03R\n" +
-	"splitDepth\"S\n" +
+	"splitDepth\x12\x1e\n" +
+	"\aoutside\x180 \x01(\bB\x04\xe2A\x01\x03R\aoutside\x12\x1f\n" +
+	"\bsplit_by\x181 \x01(\tB\x04\xe2A\x01\x03R\asplitBy\x12-\n" +
+	"\x0fchildren_landed\x182 \x01(\bB\x04\xe2A\x01\x03R\x0echildrenLanded\x12$\n" +
+	"\n" +
+	"unapproved\x183 \x01(\bB\x04\xe2A\x01\x03R\n" +
+	"unapproved\"S\n" +
 	"\x04Wait\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.drainboard.v1.WaitReasonR\x06reason\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\x85\x03\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xbf\x03\n" +
 	"\aHandoff\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x16\n" +
 	"\x06column\x18\x02 \x01(\tR\x06column\x12\x16\n" +
@@ -1601,7 +1652,10 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	" \x01(\bR\achecked\x12\x1a\n" +
 	"\bfinished\x18\v \x01(\bR\bfinished\x12\x17\n" +
 	"\amade_in\x18\f \x01(\tR\x06madeIn\x12\x18\n" +
-	"\aauthors\x18\r \x03(\tR\aauthors\"\x81\x02\n" +
+	"\aauthors\x18\r \x03(\tR\aauthors\x128\n" +
+	"\n" +
+	"references\x18\x0e \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
+	"references\"\x81\x02\n" +
 	"\aLanding\x121\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1b.drainboard.v1.LandingStageR\x05stage\x12\x1c\n" +
 	"\trequested\x18\x02 \x01(\bR\trequested\x12\x1e\n" +
@@ -1759,18 +1813,19 @@ var file_drainboard_v1_card_proto_depIdxs = []int32{
 	12, // 15: drainboard.v1.Card.submission:type_name -> drainboard.v1.Submission
 	1,  // 16: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
 	18, // 17: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
-	2,  // 18: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
-	8,  // 19: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
-	15, // 20: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
-	13, // 21: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
-	15, // 22: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 23: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
-	15, // 24: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	16, // 18: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
+	2,  // 19: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
+	8,  // 20: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
+	15, // 21: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
+	13, // 22: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
+	15, // 23: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 24: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
+	15, // 25: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_card_proto_init() }

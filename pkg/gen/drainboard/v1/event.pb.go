@@ -34,7 +34,7 @@ type Event struct {
 	// card.failed, card.retried, card.answered, card.waived, card.recheck_queued, card.advanced, card.parked,
 	// card.returned, card.delivered, run.opened, run.started, run.succeeded, run.failed, run.stopped,
 	// landing.queued, landing.started, landing.permitted, card.approved, card.changes_requested,
-	// card.rejected, card.passed, card.asked, card.taken, card.submitted, card.archived, card.unarchived,
+	// card.rejected, card.held, card.asked, card.taken, card.submitted, card.archived, card.unarchived,
 	// card.commented, card.referenced, card.split, run.cited.
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// Who caused it: a token's name, or a service.

@@ -28,7 +28,7 @@ type ListInboxRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only the board with this key.
 	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
-	// The most to return: 100 by default, 1,000 at most.
+	// The most cards to return: 100 by default, 1,000 at most.
 	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
 	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
@@ -90,7 +90,7 @@ func (x *ListInboxRequest) GetPageToken() string {
 // The response of ListInbox.
 type ListInboxResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The items, by board and then by card.
+	// The items: the faults of boards, and then cards by board and key.
 	Items []*InboxItem `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
 	// Gets the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`

@@ -37,7 +37,8 @@ type ProgressServiceClient interface {
 	// Adds a link to the card.
 	AddReference(ctx context.Context, in *AddReferenceRequest, opts ...grpc.CallOption) (*Reference, error)
 	// Makes children of the card, in its column, which it then waits for. They take its priority and areas
-	// unless they state their own. Cards can be split three levels deep.
+	// unless they state narrower ones. However the run then ends, the card is run again after its children, with no
+	// attempt spent. Only one run may split a card, and splits go three levels deep.
 	SplitCard(ctx context.Context, in *SplitCardRequest, opts ...grpc.CallOption) (*SplitCardResponse, error)
 }
 
@@ -92,7 +93,8 @@ type ProgressServiceServer interface {
 	// Adds a link to the card.
 	AddReference(context.Context, *AddReferenceRequest) (*Reference, error)
 	// Makes children of the card, in its column, which it then waits for. They take its priority and areas
-	// unless they state their own. Cards can be split three levels deep.
+	// unless they state narrower ones. However the run then ends, the card is run again after its children, with no
+	// attempt spent. Only one run may split a card, and splits go three levels deep.
 	SplitCard(context.Context, *SplitCardRequest) (*SplitCardResponse, error)
 }
 

@@ -112,7 +112,11 @@ type Run struct {
 	// When it ended.
 	EndTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	// Whether its agent is an outside one.
-	Outside       bool `protobuf:"varint,14,opt,name=outside,proto3" json:"outside,omitempty"`
+	Outside bool `protobuf:"varint,14,opt,name=outside,proto3" json:"outside,omitempty"`
+	// The links that it has added.
+	References []*Reference `protobuf:"bytes,15,rep,name=references,proto3" json:"references,omitempty"`
+	// What its outside agent or a person has handed in for a lane host to check.
+	Citation      *Citation `protobuf:"bytes,16,opt,name=citation,proto3" json:"citation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -245,6 +249,93 @@ func (x *Run) GetOutside() bool {
 	return false
 }
 
+func (x *Run) GetReferences() []*Reference {
+	if x != nil {
+		return x.References
+	}
+	return nil
+}
+
+func (x *Run) GetCitation() *Citation {
+	if x != nil {
+		return x.Citation
+	}
+	return nil
+}
+
+// Work that was made outside a lane.
+type Citation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The commit. Empty means the work that the card already had.
+	Commit string `protobuf:"bytes,1,opt,name=commit,proto3" json:"commit,omitempty"`
+	// What the agent said about it.
+	Declaration *Declaration `protobuf:"bytes,2,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	// Whether the work is unfinished and only to be kept, so that no handle is run.
+	KeepOnly bool `protobuf:"varint,3,opt,name=keep_only,json=keepOnly,proto3" json:"keep_only,omitempty"`
+	// The person who submitted it, if no agent did.
+	Author        string `protobuf:"bytes,4,opt,name=author,proto3" json:"author,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Citation) Reset() {
+	*x = Citation{}
+	mi := &file_drainboard_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Citation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Citation) ProtoMessage() {}
+
+func (x *Citation) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Citation.ProtoReflect.Descriptor instead.
+func (*Citation) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Citation) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *Citation) GetDeclaration() *Declaration {
+	if x != nil {
+		return x.Declaration
+	}
+	return nil
+}
+
+func (x *Citation) GetKeepOnly() bool {
+	if x != nil {
+		return x.KeepOnly
+	}
+	return false
+}
+
+func (x *Citation) GetAuthor() string {
+	if x != nil {
+		return x.Author
+	}
+	return ""
+}
+
 // What a run pins when it opens. Later edits do not change it.
 type Contract struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -270,7 +361,7 @@ type Contract struct {
 	Completion *Completion `protobuf:"bytes,10,opt,name=completion,proto3" json:"completion,omitempty"`
 	// Whether it is the column that only reads, so that the card's earlier work stays its candidate.
 	ReadOnlyColumn bool `protobuf:"varint,11,opt,name=read_only_column,json=readOnlyColumn,proto3" json:"read_only_column,omitempty"`
-	// Whether the criteria are for information only, because this column does not do the work. No handle is run.
+	// Whether the criteria are for information only, because a later column does the work. No handle is run.
 	SkipHandles   bool `protobuf:"varint,12,opt,name=skip_handles,json=skipHandles,proto3" json:"skip_handles,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -278,7 +369,7 @@ type Contract struct {
 
 func (x *Contract) Reset() {
 	*x = Contract{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[1]
+	mi := &file_drainboard_v1_run_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -290,7 +381,7 @@ func (x *Contract) String() string {
 func (*Contract) ProtoMessage() {}
 
 func (x *Contract) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[1]
+	mi := &file_drainboard_v1_run_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -303,7 +394,7 @@ func (x *Contract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Contract.ProtoReflect.Descriptor instead.
 func (*Contract) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Contract) GetTitle() string {
@@ -403,7 +494,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[2]
+	mi := &file_drainboard_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -415,7 +506,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[2]
+	mi := &file_drainboard_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -428,7 +519,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GetRunRequest) GetBoard() string {
@@ -462,7 +553,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[3]
+	mi := &file_drainboard_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +565,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[3]
+	mi := &file_drainboard_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +578,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListRunsRequest) GetBoard() string {
@@ -531,7 +622,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[4]
+	mi := &file_drainboard_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -543,7 +634,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[4]
+	mi := &file_drainboard_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -556,7 +647,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -584,7 +675,7 @@ type CheckDriftRequest struct {
 
 func (x *CheckDriftRequest) Reset() {
 	*x = CheckDriftRequest{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[5]
+	mi := &file_drainboard_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -596,7 +687,7 @@ func (x *CheckDriftRequest) String() string {
 func (*CheckDriftRequest) ProtoMessage() {}
 
 func (x *CheckDriftRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[5]
+	mi := &file_drainboard_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -609,7 +700,7 @@ func (x *CheckDriftRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckDriftRequest.ProtoReflect.Descriptor instead.
 func (*CheckDriftRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CheckDriftRequest) GetBoard() string {
@@ -630,7 +721,7 @@ type CheckDriftResponse struct {
 
 func (x *CheckDriftResponse) Reset() {
 	*x = CheckDriftResponse{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[6]
+	mi := &file_drainboard_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -642,7 +733,7 @@ func (x *CheckDriftResponse) String() string {
 func (*CheckDriftResponse) ProtoMessage() {}
 
 func (x *CheckDriftResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[6]
+	mi := &file_drainboard_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -655,7 +746,7 @@ func (x *CheckDriftResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckDriftResponse.ProtoReflect.Descriptor instead.
 func (*CheckDriftResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CheckDriftResponse) GetDrifts() []*Drift {
@@ -680,7 +771,7 @@ type Drift struct {
 
 func (x *Drift) Reset() {
 	*x = Drift{}
-	mi := &file_drainboard_v1_run_proto_msgTypes[7]
+	mi := &file_drainboard_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +783,7 @@ func (x *Drift) String() string {
 func (*Drift) ProtoMessage() {}
 
 func (x *Drift) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_run_proto_msgTypes[7]
+	mi := &file_drainboard_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +796,7 @@ func (x *Drift) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drift.ProtoReflect.Descriptor instead.
 func (*Drift) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_drainboard_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Drift) GetCard() string {
@@ -733,7 +824,7 @@ var File_drainboard_v1_run_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x04\n" +
+	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf1\x04\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x16\n" +
@@ -752,7 +843,16 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"start_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
 	"\bend_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x18\n" +
-	"\aoutside\x18\x0e \x01(\bR\aoutside\"\xf6\x03\n" +
+	"\aoutside\x18\x0e \x01(\bR\aoutside\x128\n" +
+	"\n" +
+	"references\x18\x0f \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
+	"references\x123\n" +
+	"\bcitation\x18\x10 \x01(\v2\x17.drainboard.v1.CitationR\bcitation\"\x95\x01\n" +
+	"\bCitation\x12\x16\n" +
+	"\x06commit\x18\x01 \x01(\tR\x06commit\x12<\n" +
+	"\vdeclaration\x18\x02 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1b\n" +
+	"\tkeep_only\x18\x03 \x01(\bR\bkeepOnly\x12\x16\n" +
+	"\x06author\x18\x04 \x01(\tR\x06author\"\xf6\x03\n" +
 	"\bContract\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x124\n" +
@@ -794,11 +894,11 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\x16RUN_ENDING_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13RUN_ENDING_FINISHED\x10\x01\x12\x16\n" +
 	"\x12RUN_ENDING_STOPPED\x10\x02\x12\x13\n" +
-	"\x0fRUN_ENDING_LOST\x10\x032\xfe\x02\n" +
+	"\x0fRUN_ENDING_LOST\x10\x032\x91\x03\n" +
 	"\n" +
-	"RunService\x12y\n" +
-	"\x06GetRun\x12\x1c.drainboard.v1.GetRunRequest\x1a\x12.drainboard.v1.Run\"=\x82\x80\x19\x14\b\x01\x10\x01\"\n" +
-	"dispatcher(\x010\x01\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/boards/{board}/runs/{run}\x12x\n" +
+	"RunService\x12\x8b\x01\n" +
+	"\x06GetRun\x12\x1c.drainboard.v1.GetRunRequest\x1a\x12.drainboard.v1.Run\"O\x82\x80\x19&\b\x01\x10\x01\"\n" +
+	"dispatcher\"\x10outcome-recorder(\x010\x01\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/boards/{board}/runs/{run}\x12x\n" +
 	"\bListRuns\x12\x1e.drainboard.v1.ListRunsRequest\x1a\x1f.drainboard.v1.ListRunsResponse\"+\x82\x80\x19\b\b\x01\x10\x01(\x010\x01\x82\xd3\xe4\x93\x02\x19\x12\x17/v1/boards/{board}/runs\x12{\n" +
 	"\n" +
 	"CheckDrift\x12 .drainboard.v1.CheckDriftRequest\x1a!.drainboard.v1.CheckDriftResponse\"(\x82\x80\x19\x04\b\x010\x01\x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/boards/{board}/driftB\xb7\x01\n" +
@@ -817,50 +917,56 @@ func file_drainboard_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_drainboard_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_drainboard_v1_run_proto_goTypes = []any{
 	(RunEnding)(0),                // 0: drainboard.v1.RunEnding
 	(*Run)(nil),                   // 1: drainboard.v1.Run
-	(*Contract)(nil),              // 2: drainboard.v1.Contract
-	(*GetRunRequest)(nil),         // 3: drainboard.v1.GetRunRequest
-	(*ListRunsRequest)(nil),       // 4: drainboard.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),      // 5: drainboard.v1.ListRunsResponse
-	(*CheckDriftRequest)(nil),     // 6: drainboard.v1.CheckDriftRequest
-	(*CheckDriftResponse)(nil),    // 7: drainboard.v1.CheckDriftResponse
-	(*Drift)(nil),                 // 8: drainboard.v1.Drift
-	(*Outcome)(nil),               // 9: drainboard.v1.Outcome
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Criterion)(nil),             // 11: drainboard.v1.Criterion
-	(Priority)(0),                 // 12: drainboard.v1.Priority
-	(*Workspace)(nil),             // 13: drainboard.v1.Workspace
-	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
-	(*Completion)(nil),            // 15: drainboard.v1.Completion
+	(*Citation)(nil),              // 2: drainboard.v1.Citation
+	(*Contract)(nil),              // 3: drainboard.v1.Contract
+	(*GetRunRequest)(nil),         // 4: drainboard.v1.GetRunRequest
+	(*ListRunsRequest)(nil),       // 5: drainboard.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),      // 6: drainboard.v1.ListRunsResponse
+	(*CheckDriftRequest)(nil),     // 7: drainboard.v1.CheckDriftRequest
+	(*CheckDriftResponse)(nil),    // 8: drainboard.v1.CheckDriftResponse
+	(*Drift)(nil),                 // 9: drainboard.v1.Drift
+	(*Outcome)(nil),               // 10: drainboard.v1.Outcome
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*Reference)(nil),             // 12: drainboard.v1.Reference
+	(*Declaration)(nil),           // 13: drainboard.v1.Declaration
+	(*Criterion)(nil),             // 14: drainboard.v1.Criterion
+	(Priority)(0),                 // 15: drainboard.v1.Priority
+	(*Workspace)(nil),             // 16: drainboard.v1.Workspace
+	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
+	(*Completion)(nil),            // 18: drainboard.v1.Completion
 }
 var file_drainboard_v1_run_proto_depIdxs = []int32{
-	2,  // 0: drainboard.v1.Run.contract:type_name -> drainboard.v1.Contract
+	3,  // 0: drainboard.v1.Run.contract:type_name -> drainboard.v1.Contract
 	0,  // 1: drainboard.v1.Run.ending:type_name -> drainboard.v1.RunEnding
-	9,  // 2: drainboard.v1.Run.outcome:type_name -> drainboard.v1.Outcome
-	10, // 3: drainboard.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	10, // 4: drainboard.v1.Run.start_time:type_name -> google.protobuf.Timestamp
-	10, // 5: drainboard.v1.Run.end_time:type_name -> google.protobuf.Timestamp
-	11, // 6: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
-	12, // 7: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
-	13, // 8: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
-	14, // 9: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
-	15, // 10: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
-	1,  // 11: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
-	8,  // 12: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
-	3,  // 13: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
-	4,  // 14: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
-	6,  // 15: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
-	1,  // 16: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
-	5,  // 17: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
-	7,  // 18: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
-	16, // [16:19] is the sub-list for method output_type
-	13, // [13:16] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	10, // 2: drainboard.v1.Run.outcome:type_name -> drainboard.v1.Outcome
+	11, // 3: drainboard.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	11, // 4: drainboard.v1.Run.start_time:type_name -> google.protobuf.Timestamp
+	11, // 5: drainboard.v1.Run.end_time:type_name -> google.protobuf.Timestamp
+	12, // 6: drainboard.v1.Run.references:type_name -> drainboard.v1.Reference
+	2,  // 7: drainboard.v1.Run.citation:type_name -> drainboard.v1.Citation
+	13, // 8: drainboard.v1.Citation.declaration:type_name -> drainboard.v1.Declaration
+	14, // 9: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
+	15, // 10: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
+	16, // 11: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
+	17, // 12: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
+	18, // 13: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
+	1,  // 14: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
+	9,  // 15: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
+	4,  // 16: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
+	5,  // 17: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
+	7,  // 18: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
+	1,  // 19: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
+	6,  // 20: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
+	8,  // 21: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
+	19, // [19:22] is the sub-list for method output_type
+	16, // [16:19] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_run_proto_init() }
@@ -872,6 +978,7 @@ func file_drainboard_v1_run_proto_init() {
 	file_drainboard_v1_board_proto_init()
 	file_drainboard_v1_criterion_proto_init()
 	file_drainboard_v1_outcome_proto_init()
+	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()
 	file_drainboard_v1_workspace_proto_init()
 	type x struct{}
@@ -880,7 +987,7 @@ func file_drainboard_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_run_proto_rawDesc), len(file_drainboard_v1_run_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -35,7 +35,7 @@ func (s Service) NextWork(ctx context.Context, request *fleetv1.NextWorkRequest)
 	if err != nil {
 		return nil, err
 	}
-	toRun := slices.DeleteFunc(scene.InStep(rules.StepRecheck), func(key string) bool { return !scene.TakeLane(key) })
+	toRun := slices.DeleteFunc(scene.InStep(rules.StepCited, rules.StepRecheck), func(key string) bool { return !scene.TakeLane(key) })
 	if request.GetManual() || rules.Starting(scene.Board) {
 		picked, err := pick(ctx, r, scene)
 		if err != nil {
@@ -66,7 +66,7 @@ func pick(ctx context.Context, r flow.Reader, scene *rules.Scene) ([]string, err
 		return nil, nil
 	}
 	var keys []string
-	for card, err := range r.Queue(ctx, scene.FreeColumns(), flow.Place{}, queueBatch) {
+	for card, err := range r.Queue(ctx, scene.FreeColumns(), queueBatch) {
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ func pick(ctx context.Context, r flow.Reader, scene *rules.Scene) ([]string, err
 
 // anyReady reports whether a card would start if there were room.
 func anyReady(ctx context.Context, r flow.Reader, scene *rules.Scene) (bool, error) {
-	for card, err := range r.Queue(ctx, scene.StaffedColumns(), flow.Place{}, queueBatch) {
+	for card, err := range r.Queue(ctx, scene.LaneColumns(), queueBatch) {
 		if err != nil || !scene.AreaBusy(card.Key, card.Areas) {
 			return err == nil, err
 		}

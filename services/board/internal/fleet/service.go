@@ -1,4 +1,4 @@
-// Package fleet knows a tenant's agents and lane hosts, what each host should be doing, and what could start next.
+// Package fleet knows a tenant's lane hosts, what each host should be doing, and what could start next.
 package fleet
 
 import (
@@ -10,29 +10,18 @@ import (
 
 	"github.com/drainboard/drainboard/pkg/database"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
-	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/board/internal/flow"
 	"github.com/drainboard/drainboard/services/board/internal/identity"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
-// Service serves fleetv1.QueueService and v1.AgentService.
+// Service serves fleetv1.QueueService.
 type Service struct {
 	Flow    *flow.Flow
 	Queries *store.Queries
 	// Secret signs the tokens of runs.
 	Secret string
-}
-
-// ListAgents lists the tenant's agents.
-func (s Service) ListAgents(ctx context.Context, _ *v1.ListAgentsRequest) (*v1.ListAgentsResponse, error) {
-	workers, err := flow.Reader{Queries: s.Queries, Tenant: rpc.Tenant(ctx)}.Agents(ctx)
-	response := &v1.ListAgentsResponse{}
-	for _, worker := range workers {
-		response.Agents = append(response.Agents, worker.Agent)
-	}
-	return response, err
 }
 
 // ReportHost notes that a lane host is connected, or has gone.
@@ -80,7 +69,7 @@ func (s Service) ListLeases(ctx context.Context, _ *fleetv1.ListLeasesRequest) (
 	response := &fleetv1.ListLeasesResponse{}
 	for _, row := range rows {
 		response.Leases = append(response.Leases, &fleetv1.Lease{
-			Tenant: row.TenantID, Assignment: row.ID, Host: row.Host, Run: row.Run,
+			Tenant: row.TenantID, Assignment: row.ID, Host: row.Host, Run: row.Run, Due: row.Stop && rpc.IsOutsideHost(row.Host),
 			Duration: durationpb.New(time.Duration(row.LeaseMs) * time.Millisecond),
 		})
 	}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/page"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
 )
@@ -39,6 +41,9 @@ func (s BoardService) UpdateBoard(ctx context.Context, request *v1.UpdateBoardRe
 		next := proto.CloneOf(tx.Board)
 		if err := update(next, request.GetBoard(), request.GetUpdateMask()); err != nil {
 			return err
+		}
+		if changed := ChangedFields(tx.Board, next); slices.Contains(changed, "template") && !slices.Contains(changed, "columns") {
+			next.Columns, next.Drainable = nil, request.GetBoard().GetDrainable()
 		}
 		var problems rpc.Violations
 		problems.Validate("board", next)
@@ -94,7 +99,7 @@ func (s BoardService) GetBoard(ctx context.Context, request *v1.GetBoardRequest)
 // ListBoards lists boards.
 func (s BoardService) ListBoards(ctx context.Context, request *v1.ListBoardsRequest) (*v1.ListBoardsResponse, error) {
 	var after string
-	size, err := openPage(request, &after)
+	size, err := page.Open(request, &after)
 	if err != nil {
 		return nil, err
 	}
@@ -102,10 +107,10 @@ func (s BoardService) ListBoards(ctx context.Context, request *v1.ListBoardsRequ
 	if err != nil {
 		return nil, fmt.Errorf("list boards: %w", err)
 	}
-	boards, more, err := decodePage[v1.Board](rows, size)
+	boards, more, err := page.Decode[v1.Board](rows, size)
 	response := &v1.ListBoardsResponse{Boards: boards}
 	if more {
-		response.NextPageToken = pageToken(boards[len(boards)-1].GetKey())
+		response.NextPageToken = page.Token(boards[len(boards)-1].GetKey())
 	}
 	return response, err
 }

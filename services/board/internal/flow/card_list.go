@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/page"
+	"github.com/drainboard/drainboard/services/board/internal/catalog"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
@@ -15,7 +17,7 @@ import (
 // ListCards lists cards in the order in which they would start.
 func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest) (*v1.ListCardsResponse, error) {
 	var after Place
-	size, err := openPage(request, &after)
+	size, err := page.Open(request, &after)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +32,7 @@ func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest
 	}
 	listed := r.listed(ctx, request, after, size+1)
 	if request.GetReady() {
-		listed = r.Queue(ctx, readyColumns(scene.Board, request), after, size+1)
+		listed = r.queue(ctx, readyColumns(scene.Board, request), request.GetLabel(), after, size+1)
 	}
 	response := &v1.ListCardsResponse{}
 	var keys []string
@@ -42,8 +44,8 @@ func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest
 		if scene.AreaBusy(card.Key, card.Areas) {
 			continue
 		}
-		if total += card.Size; len(keys) == int(size) || (total > maxPageBytes && len(keys) > 0) {
-			response.NextPageToken = pageToken(after)
+		if total += card.Size; len(keys) == int(size) || (total > page.MaxBytes && len(keys) > 0) {
+			response.NextPageToken = page.Token(after)
 			break
 		}
 		keys, after = append(keys, card.Key), card.Place
@@ -55,16 +57,16 @@ func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest
 // readyColumns returns the columns in which cards are both ready and wanted by a request's other filters.
 func readyColumns(board *v1.Board, request *v1.ListCardsRequest) []string {
 	return slices.DeleteFunc(rules.AgentColumns(board), func(column string) bool {
-		return column != cmp.Or(request.GetColumn(), column) || cmp.Or(request.GetState(), rules.Submitted) != rules.Submitted
+		return column != cmp.Or(request.GetColumn(), column) || cmp.Or(request.GetState(), rules.Submitted) != rules.Submitted || request.GetArchived()
 	})
 }
 
-// listed yields the first cards after a place that are in a request's column and state, without their areas.
+// listed yields the first cards after a place that pass a request's filters, without their areas.
 func (r Reader) listed(ctx context.Context, request *v1.ListCardsRequest, after Place, limit int32) iter.Seq2[Queued, error] {
 	return func(yield func(Queued, error) bool) {
 		rows, err := r.Queries.ListCardKeys(ctx, store.ListCardKeysParams{
 			Tenant: r.Tenant, Board: r.Key, AfterRank: after.Rank, AfterPosition: after.Position,
-			ColumnKey: request.GetColumn(), State: int32(request.GetState()), Size: limit,
+			ColumnKey: request.GetColumn(), State: int32(request.GetState()), Label: catalog.Spaced(request.GetLabel()), Archived: request.GetArchived(), Size: limit,
 		})
 		if err != nil {
 			yield(Queued{}, fmt.Errorf("list cards: %w", err))

@@ -19,7 +19,7 @@ type CardService struct{ *Flow }
 
 // CreateCard makes a card.
 func (s CardService) CreateCard(ctx context.Context, request *v1.CreateCardRequest) (*v1.Card, error) {
-	key, err := s.Write(ctx, Command{Board: request.GetBoard(), RequestID: request.GetRequestId(), Apply: func(ctx context.Context, tx *Tx) (err error) {
+	made, err := s.Write(ctx, Command{Board: request.GetBoard(), RequestID: request.GetRequestId(), Apply: func(ctx context.Context, tx *Tx) (err error) {
 		card := Intent(request.GetCard())
 		if request.GetAdmit() {
 			if card.GetColumn() != "" && card.GetColumn() != tx.Board.GetDrainable() {
@@ -32,29 +32,30 @@ func (s CardService) CreateCard(ctx context.Context, request *v1.CreateCardReque
 		if err := tx.acceptCard(card); err != nil {
 			return err
 		}
-		if card.Key, err = tx.freeKey(ctx, card.GetKey()); err == nil {
-			tx.Add(card)
-		}
-		return err
+		return cmp.Or(rules.RequireUngated(tx.Board, card.GetColumn()), tx.addWithKey(ctx, card))
 	}})
 	if err != nil {
 		return nil, err
 	}
-	if key == "" {
+	if len(made) == 0 {
 		return nil, rpc.Invalid("request_id", "this id was used for a request that made no card: use a new id for each request")
 	}
-	return s.GetCard(ctx, &v1.GetCardRequest{Board: request.GetBoard(), Card: key})
+	return s.GetCard(ctx, &v1.GetCardRequest{Board: request.GetBoard(), Card: made[0]})
 }
 
-// freeKey returns the wanted key if no card has it. If none is wanted, it makes one.
-func (tx *Tx) freeKey(ctx context.Context, wanted string) (string, error) {
+// addWithKey adds a card if no other has its key. If it has none, it is given one.
+func (tx *Tx) addWithKey(ctx context.Context, card *v1.Card) error {
 	for n := tx.cardsMade + 1; ; n++ {
-		key := cmp.Or(wanted, fmt.Sprintf("card-%d", n))
-		if err := tx.Load(ctx, key); err != nil || tx.Find(key) == nil {
-			return key, err
+		key := cmp.Or(card.GetKey(), fmt.Sprintf("card-%d", n))
+		if err := tx.Load(ctx, key); err != nil {
+			return err
 		}
-		if wanted != "" {
-			return "", rpc.Errorf(codes.AlreadyExists, "ALREADY_EXISTS", "the board %s already has a card %q: choose another key, or edit that card", tx.Key, key)
+		if tx.Find(key) == nil {
+			card.Key = key
+			return tx.Add(card)
+		}
+		if card.GetKey() != "" {
+			return rpc.Errorf(codes.AlreadyExists, "ALREADY_EXISTS", "the board %s already has a card %q: choose another key, or edit that card", tx.Key, key)
 		}
 	}
 }

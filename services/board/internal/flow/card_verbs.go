@@ -7,7 +7,6 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
-	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
@@ -56,15 +55,59 @@ func (s CardService) WaiveCard(ctx context.Context, request *v1.WaiveCardRequest
 
 // RecheckCard queues a recheck.
 func (s CardService) RecheckCard(ctx context.Context, request *v1.RecheckCardRequest) (*v1.Card, error) {
-	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {
-		return cmp.Or(rules.RequireUnblocked(card, tx.Unmet(card)), tx.Recheck(card))
-	})
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Recheck(card) })
 }
 
 // LandCard queues a merge.
 func (s CardService) LandCard(ctx context.Context, request *v1.LandCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Land(card) })
+}
+
+// TakeCard takes a card over.
+func (s CardService) TakeCard(ctx context.Context, request *v1.TakeCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Take(card) })
+}
+
+// SubmitCard queues a check of a person's commit.
+func (s CardService) SubmitCard(ctx context.Context, request *v1.SubmitCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Submit(card, request.GetCommit()) })
+}
+
+// ArchiveCard hides a card.
+func (s CardService) ArchiveCard(ctx context.Context, request *v1.ArchiveCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Archive(card, true) })
+}
+
+// UnarchiveCard shows a card again.
+func (s CardService) UnarchiveCard(ctx context.Context, request *v1.UnarchiveCardRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Archive(card, false) })
+}
+
+// ApproveCard approves a gate.
+func (s CardService) ApproveCard(ctx context.Context, request *v1.ApproveCardRequest) (*v1.Card, error) {
+	return s.decide(ctx, request, v1.Verdict_VERDICT_APPROVED)
+}
+
+// RequestChanges sends a card back.
+func (s CardService) RequestChanges(ctx context.Context, request *v1.RequestChangesRequest) (*v1.Card, error) {
+	return s.decide(ctx, request, v1.Verdict_VERDICT_CHANGES_REQUESTED)
+}
+
+// RejectCard ends a card at a gate.
+func (s CardService) RejectCard(ctx context.Context, request *v1.RejectCardRequest) (*v1.Card, error) {
+	return s.decide(ctx, request, v1.Verdict_VERDICT_REJECTED)
+}
+
+type decisionRequest interface {
+	cardRequest
+	GetGate() string
+	GetCandidate() string
+	GetComment() string
+}
+
+func (s CardService) decide(ctx context.Context, request decisionRequest, verdict v1.Verdict) (*v1.Card, error) {
 	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {
-		return cmp.Or(rules.RequireUnblocked(card, tx.Unmet(card)), tx.Land(card))
+		return tx.Decide(card, &v1.Decision{Verdict: verdict, Gate: request.GetGate(), Candidate: request.GetCandidate(), Comment: request.GetComment()})
 	})
 }
 

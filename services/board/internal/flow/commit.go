@@ -11,53 +11,15 @@ import (
 	"github.com/drainboard/drainboard/pkg/wake"
 )
 
-const (
-	// maxBatch bounds how long a commit holds its board.
-	maxBatch = 256
-	// commitTimeout bounds a commit, which no single caller's context may end since others share it.
-	commitTimeout = 5 * time.Minute
-)
+// commitTimeout bounds a commit, which no single caller's context may end since others share it.
+const commitTimeout = 5 * time.Minute
 
 // pending is a command on its way through a commit.
 type pending struct {
 	Command
-	ctx context.Context //nolint:containedctx // The command runs in the goroutine of whichever caller commits.
-	// turn receives true when this caller is to commit, or false when another has done it.
-	turn    chan bool
-	subject string
-	err     error
-}
-
-// share lets commands that queue up during one commit share the next. There is no timer and no goroutine:
-// the first caller in the queue commits for all of them, and then wakes the first of those who came since.
-func (f *Flow) share(board wake.Topic, own *pending) {
-	f.mu.Lock()
-	queue, busy := f.queues[board]
-	f.queues[board] = append(queue, own)
-	f.mu.Unlock()
-	if busy && !<-own.turn {
-		return
-	}
-
-	f.mu.Lock()
-	queue = f.queues[board]
-	size := min(len(queue), maxBatch)
-	batch := queue[:size:size]
-	f.queues[board] = queue[size:]
-	f.mu.Unlock()
-
-	f.commit(batch)
-	for _, other := range batch[1:] {
-		other.turn <- false
-	}
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if next := f.queues[board]; len(next) > 0 {
-		next[0].turn <- true
-	} else {
-		delete(f.queues, board)
-	}
+	ctx  context.Context //nolint:containedctx // The command runs in the goroutine of whichever caller commits.
+	made []string
+	err  error
 }
 
 // commit gives every command of a batch its result. A failure is one command's, so after it each is tried
@@ -117,7 +79,9 @@ func (f *Flow) attempt(batch []*pending) error {
 	}
 	f.bus.Publish(wake.Board(locked.Tenant, locked.Key))
 	for host := range locked.hosts {
-		f.bus.Publish(wake.Host(locked.Tenant, host))
+		if !rpc.IsOutsideHost(host) {
+			f.bus.Publish(wake.Host(locked.Tenant, host))
+		}
 	}
 	return nil
 }

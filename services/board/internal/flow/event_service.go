@@ -7,6 +7,7 @@ import (
 	"google.golang.org/grpc"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/page"
 	"github.com/drainboard/drainboard/pkg/wake"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
@@ -17,7 +18,7 @@ type EventService struct{ *Flow }
 // ListEvents lists events in order.
 func (s EventService) ListEvents(ctx context.Context, request *v1.ListEventsRequest) (*v1.ListEventsResponse, error) {
 	after := request.GetAfter()
-	size, err := openPage(request, &after)
+	size, err := page.Open(request, &after)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +29,7 @@ func (s EventService) ListEvents(ctx context.Context, request *v1.ListEventsRequ
 	events, more, err := r.events(ctx, after, size)
 	response := &v1.ListEventsResponse{Events: events}
 	if more {
-		response.NextPageToken = pageToken(events[len(events)-1].GetSequence())
+		response.NextPageToken = page.Token(events[len(events)-1].GetSequence())
 	}
 	return response, err
 }
@@ -45,7 +46,7 @@ func (s EventService) WatchEvents(request *v1.WatchEventsRequest, stream grpc.Se
 	}
 	return s.bus.Until(ctx, func() (bool, error) {
 		for {
-			events, more, err := r.events(ctx, after, maxPageSize)
+			events, more, err := r.events(ctx, after, page.MaxSize)
 			for _, event := range events {
 				if err := stream.Send(event); err != nil {
 					return false, err
@@ -64,5 +65,5 @@ func (r Reader) events(ctx context.Context, after int64, size int32) ([]*v1.Even
 	if err != nil {
 		return nil, false, fmt.Errorf("list events: %w", err)
 	}
-	return decodePage[v1.Event](rows, size)
+	return page.Decode[v1.Event](rows, size)
 }

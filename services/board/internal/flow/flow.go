@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/grpc/codes"
 
+	"github.com/drainboard/drainboard/pkg/batch"
 	"github.com/drainboard/drainboard/pkg/database"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -26,14 +26,13 @@ type Flow struct {
 	queries *store.Queries
 	bus     *wake.Bus
 
-	mu sync.Mutex
-	// queues has an entry for each board that is being committed, with the commands that wait for the next commit.
-	queues map[wake.Topic][]*pending
+	// commits lets commands that queue up during one commit of a board share the next.
+	commits batch.Queues[wake.Topic, *pending]
 }
 
 // New returns the flow on a migrated database.
 func New(pool *pgxpool.Pool, bus *wake.Bus) *Flow {
-	return &Flow{pool: pool, queries: store.New(pool), bus: bus, queues: map[wake.Topic][]*pending{}}
+	return &Flow{pool: pool, queries: store.New(pool), bus: bus}
 }
 
 // Command is one change to a board.
@@ -47,16 +46,16 @@ type Command struct {
 	Apply func(context.Context, *Tx) error
 }
 
-// Write carries out a command, and returns the key of the card that it was about.
-func (f *Flow) Write(ctx context.Context, command Command) (string, error) {
-	own := &pending{Command: command, ctx: ctx, turn: make(chan bool, 1)}
+// Write carries out a command, and returns the keys of the cards that it made.
+func (f *Flow) Write(ctx context.Context, command Command) ([]string, error) {
+	own := &pending{Command: command, ctx: ctx}
 	if command.Create {
 		// A refusal must take the board's row with it, so this commit is shared with nothing.
 		f.commit([]*pending{own})
 	} else {
-		f.share(wake.Board(rpc.Tenant(ctx), command.Board), own)
+		f.commits.Do(wake.Board(rpc.Tenant(ctx), command.Board), own, f.commit)
 	}
-	return own.subject, own.err
+	return own.made, own.err
 }
 
 // WriteCard carries out a command on one card.
@@ -92,7 +91,12 @@ func (f *Flow) WriteAssignment(ctx context.Context, id, host string, apply func(
 
 // Order returns a live assignment, without its task if brief.
 func (f *Flow) Order(ctx context.Context, id string, brief bool) (*fleetv1.Order, error) {
-	row, err := f.queries.GetAssignment(ctx, brief, rpc.Tenant(ctx), id)
+	return f.reader(ctx, "").order(ctx, id, brief)
+}
+
+// order reads an assignment of any of the tenant's boards.
+func (r Reader) order(ctx context.Context, id string, brief bool) (*fleetv1.Order, error) {
+	row, err := r.Queries.GetAssignment(ctx, brief, r.Tenant, id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, assignmentOver(id)
 	}
@@ -104,7 +108,14 @@ func (f *Flow) Order(ctx context.Context, id string, brief bool) (*fleetv1.Order
 		return nil, err
 	}
 	assignment.Id, assignment.Board, assignment.Card, assignment.Host = id, row.Board, row.Card, row.Host
-	return &fleetv1.Order{Id: id, Stop: row.Stop, Assignment: assignment}, nil
+	order := &fleetv1.Order{Id: id, Stop: row.Stop, Assignment: assignment}
+	if assignment.GetRun().GetContract().GetCompletion().GetReference() == nil {
+		return order, nil
+	}
+	r.Key = row.Board
+	run, err := r.run(ctx, id)
+	order.References = run.GetReferences()
+	return order, err
 }
 
 func assignmentOver(id string) error { return rpc.NotFound("assignment %s is over", id) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
@@ -16,18 +17,10 @@ func linkChanges(cards []*tracked) (added, removed []rules.Link) {
 	for _, t := range cards {
 		before, after := rules.LinksOf(t.before), rules.LinksOf(t.card)
 		if !slices.Equal(before, after) {
-			added, removed = append(added, without(after, before)...), append(removed, without(before, after)...)
+			added, removed = append(added, rules.Without(after, before)...), append(removed, rules.Without(before, after)...)
 		}
 	}
 	return added, removed
-}
-
-func without(links, others []rules.Link) []rules.Link {
-	drop := make(map[rules.Link]bool, len(others))
-	for _, link := range others {
-		drop[link] = true
-	}
-	return slices.DeleteFunc(slices.Clone(links), func(link rules.Link) bool { return drop[link] })
 }
 
 // CheckLinks adds a problem for each link that the command has made to a card which does not exist, and
@@ -35,7 +28,11 @@ func without(links, others []rules.Link) []rules.Link {
 func (tx *Tx) CheckLinks(ctx context.Context, path func(key string) string, problems *rpc.Violations) (rules.Cycle, error) {
 	tx.checked = true
 	added, removed := linkChanges(tx.order)
+	touched := slices.DeleteFunc(slices.Clone(tx.order), func(t *tracked) bool { return slices.Equal(t.before.GetRelates(), t.card.GetRelates()) })
 	var ends []string
+	for _, t := range touched {
+		ends = append(ends, t.card.GetRelates()...)
+	}
 	for _, link := range added {
 		ends = append(ends, link.Waiter, link.Blocker)
 	}
@@ -50,8 +47,15 @@ func (tx *Tx) CheckLinks(ctx context.Context, path func(key string) string, prob
 			problems.Add(fmt.Sprintf("%s.blocked_by[%d]", path(link.Waiter), i), "there is no card %q on the board %s", link.Blocker, tx.Key)
 		}
 	}
+	for _, t := range touched {
+		for i, key := range t.card.GetRelates() {
+			if !rules.Advisory(key) && tx.Find(key) == nil {
+				problems.Add(fmt.Sprintf("%s.relates[%d]", path(t.card.GetKey()), i), "there is no card %q on the board %s", key, tx.Key)
+			}
+		}
+	}
 	stored, err := tx.linksBeyond(ctx, added)
-	return rules.FindCycle(append(added, without(stored, removed)...)), err
+	return rules.FindCycle(append(added, rules.Without(stored, removed)...)), err
 }
 
 // linksBeyond returns the stored links that could close a cycle with the added ones. A stored link leads
@@ -78,13 +82,17 @@ func (tx *Tx) linksBeyond(ctx context.Context, added []rules.Link) ([]rules.Link
 	return links, nil
 }
 
-// refuseBadLinks checks the links of a command that has not done so itself.
+// refuseBadLinks checks the links and labels of a command that has not done so itself.
 func (tx *Tx) refuseBadLinks(ctx context.Context) error {
 	if tx.checked {
 		return nil
 	}
 	var problems rpc.Violations
-	cycle, err := tx.CheckLinks(ctx, func(string) string { return "card" }, &problems)
+	path := func(string) string { return "card" }
+	if err := tx.CheckLabels(ctx, path, nil, &problems); err != nil {
+		return err
+	}
+	cycle, err := tx.CheckLinks(ctx, path, &problems)
 	if err == nil && cycle != nil {
 		return rpc.Refuse("CYCLE", "%s", cycle)
 	}
@@ -104,13 +112,18 @@ func (tx *Tx) saveLinks(ctx context.Context, dirty []*tracked) error {
 	if err := tx.addLinks(ctx, added); err != nil {
 		return err
 	}
+	// Cards are grouped by what they now release, so that many deliveries are one statement.
+	type release struct{ asBlocker, asChild bool }
+	of := func(card *v1.Card) release { return release{rules.Releases(card, false), rules.Releases(card, true)} }
+	changed := map[release][]string{}
 	for _, t := range dirty {
-		asBlocker, asChild := rules.Releases(t.card, false), rules.Releases(t.card, true)
-		if t.before == nil || (asBlocker == rules.Releases(t.before, false) && asChild == rules.Releases(t.before, true)) {
-			continue
+		if now := of(t.card); t.before != nil && now != of(t.before) {
+			changed[now] = append(changed[now], t.card.GetKey())
 		}
+	}
+	for now, keys := range changed {
 		if err := tx.Queries.SetLinksMet(ctx, store.SetLinksMetParams{
-			Tenant: tx.Tenant, Board: tx.Key, Blocker: t.card.GetKey(), AsBlocker: asBlocker, AsChild: asChild,
+			Tenant: tx.Tenant, Board: tx.Key, Blockers: keys, AsBlocker: now.asBlocker, AsChild: now.asChild,
 		}); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -50,20 +51,23 @@ func lock(ctx context.Context, r Reader, create bool) (*lockedBoard, error) {
 func (l *lockedBoard) run(ctx context.Context, command *pending) error {
 	requestID := []byte(command.RequestID)
 	if len(requestID) > 0 {
-		subject, err := l.Queries.GetRequest(ctx, l.Tenant, l.Key, requestID)
+		made, err := l.Queries.GetRequest(ctx, l.Tenant, l.Key, requestID)
 		if !errors.Is(err, pgx.ErrNoRows) {
-			command.subject = subject
+			command.made = strings.Fields(made)
 			return err
 		}
 	}
 	tx := l.begin(rpc.Caller(command.ctx).GetName())
+	if err := tx.countOccupied(ctx); err != nil {
+		return err
+	}
 	if err := command.Apply(ctx, tx); err != nil {
 		return err
 	}
-	command.subject = tx.subject
+	command.made = tx.made
 	if len(requestID) > 0 {
 		tx.Later(func(ctx context.Context) error {
-			return l.Queries.AddRequest(ctx, store.AddRequestParams{Tenant: l.Tenant, Board: l.Key, ID: requestID, Card: tx.subject})
+			return l.Queries.AddRequest(ctx, store.AddRequestParams{Tenant: l.Tenant, Board: l.Key, ID: requestID, Cards: strings.Join(tx.made, " ")})
 		})
 	}
 	return tx.flush(ctx)
@@ -71,13 +75,16 @@ func (l *lockedBoard) run(ctx context.Context, command *pending) error {
 
 func (l *lockedBoard) begin(actor string) *Tx {
 	return &Tx{
-		Change: rules.Change{Board: proto.CloneOf(l.board), Actor: actor, Now: timestamppb.Now()},
+		Change: rules.NewChange(proto.CloneOf(l.board), actor, timestamppb.Now()),
 		Reader: l.Reader, locked: l, cardsMade: l.cardsMade, cards: map[string]*tracked{},
 	}
 }
 
 // save writes the board's row and numbers the events.
 func (l *lockedBoard) save(ctx context.Context) error {
+	if err := l.promote(ctx); err != nil {
+		return err
+	}
 	if err := l.restIfIdle(ctx); err != nil {
 		return err
 	}
@@ -94,6 +101,31 @@ func (l *lockedBoard) save(ctx context.Context) error {
 		Tenant: l.Tenant, Board: l.Key, Data: database.Encode(l.board),
 		Starting: rules.Starting(l.board), Sequence: l.sequence, CardsMade: l.cardsMade,
 	})
+}
+
+// promote takes on the cards that have passed, in the same commit that gives them room or settles their blockers.
+func (l *lockedBoard) promote(ctx context.Context) error {
+	for moved := true; moved; {
+		tx := l.begin("board")
+		if err := tx.countOccupied(ctx); err != nil {
+			return err
+		}
+		keys, err := l.Queries.ListAdvancing(ctx, l.Tenant, l.Key, tx.ColumnsWithWayOut())
+		if err != nil {
+			return fmt.Errorf("read the cards that have passed: %w", err)
+		}
+		if err := tx.Load(ctx, keys...); err != nil {
+			return err
+		}
+		moved = false
+		for _, key := range keys {
+			moved = tx.Promote(tx.Find(key)) || moved
+		}
+		if err := tx.flush(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // restIfIdle turns a drain-once runner off in the same commit that leaves it nothing to do.

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,9 +27,13 @@ type Reader struct {
 
 // Read returns a reader of one of the caller's boards, with the board.
 func (f *Flow) Read(ctx context.Context, key string) (Reader, *v1.Board, error) {
-	r := Reader{Queries: f.queries, Tenant: rpc.Tenant(ctx), Key: key}
+	r := f.reader(ctx, key)
 	board, _, err := r.board(ctx)
 	return r, board, err
+}
+
+func (f *Flow) reader(ctx context.Context, key string) Reader {
+	return Reader{Queries: f.queries, Tenant: rpc.Tenant(ctx), Key: key}
 }
 
 // board returns the board with the number of its latest event.
@@ -60,11 +65,11 @@ type storedCard struct {
 // read returns those of the cards that exist, once each, in the order of their keys.
 func (r Reader) read(ctx context.Context, keys []string) ([]storedCard, error) {
 	// PostgreSQL takes no NUL in text, and no stored key has one.
-	keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return strings.ContainsRune(key, 0) })
-	if len(keys) == 0 {
+	distinct := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(keys))), func(key string) bool { return strings.ContainsRune(key, 0) })
+	if len(distinct) == 0 {
 		return nil, nil
 	}
-	rows, err := r.Queries.GetCards(ctx, r.Tenant, r.Key, keys)
+	rows, err := r.Queries.GetCards(ctx, distinct, r.Tenant, r.Key)
 	if err != nil {
 		return nil, fmt.Errorf("read cards: %w", err)
 	}
@@ -86,6 +91,15 @@ func (r Reader) read(ctx context.Context, keys []string) ([]storedCard, error) {
 	return cards, nil
 }
 
+// card returns a card as it is stored.
+func (r Reader) card(ctx context.Context, key string) (*v1.Card, error) {
+	found, err := r.read(ctx, []string{key})
+	if err != nil || len(found) == 0 {
+		return nil, cmp.Or(err, r.noSuchCard(key))
+	}
+	return found[0].card, nil
+}
+
 // Cards returns cards as the API shows them, each with the reason why it waits.
 func (r Reader) Cards(ctx context.Context, scene *rules.Scene, keys ...string) ([]*v1.Card, error) {
 	stored, err := r.read(ctx, keys)
@@ -105,7 +119,7 @@ func (r Reader) Cards(ctx context.Context, scene *rules.Scene, keys ...string) (
 }
 
 func (r Reader) unmet(ctx context.Context, cards []storedCard) (map[string][]rules.UnmetLink, error) {
-	query := store.ListUnmetLinksParams{Tenant: r.Tenant, Board: r.Key}
+	query := store.ListUnmetLinksParams{Tenant: r.Tenant, Board: r.Key, Ended: endedStates()}
 	for _, each := range cards {
 		if each.unmet > 0 {
 			query.Waiters = append(query.Waiters, each.card.GetKey())
@@ -115,9 +129,6 @@ func (r Reader) unmet(ctx context.Context, cards []storedCard) (map[string][]rul
 	if len(query.Waiters) == 0 {
 		return links, nil
 	}
-	for _, state := range rules.TerminalStates() {
-		query.Ended = append(query.Ended, int32(state))
-	}
 	rows, err := r.Queries.ListUnmetLinks(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("read unmet links: %w", err)
@@ -126,4 +137,12 @@ func (r Reader) unmet(ctx context.Context, cards []storedCard) (map[string][]rul
 		links[row.Waiter] = append(links[row.Waiter], rules.UnmetLink{Key: row.Blocker, Child: row.Child, State: v1.CardState(row.State)})
 	}
 	return links, nil
+}
+
+func endedStates() []int32 {
+	var states []int32
+	for _, state := range rules.TerminalStates() {
+		states = append(states, int32(state))
+	}
+	return states
 }

@@ -3,14 +3,11 @@ package flow
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 
-	"github.com/jackc/pgx/v5"
-
-	"github.com/drainboard/drainboard/pkg/database"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/page"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
@@ -19,37 +16,13 @@ type RunService struct{ *Flow }
 
 // GetRun gets a run with its contract.
 func (s RunService) GetRun(ctx context.Context, request *v1.GetRunRequest) (*v1.Run, error) {
-	return Reader{Queries: s.queries, Tenant: rpc.Tenant(ctx), Key: request.GetBoard()}.run(ctx, request.GetRun())
-}
-
-func (r Reader) run(ctx context.Context, id string) (*v1.Run, error) {
-	row, err := r.Queries.GetRun(ctx, r.Tenant, r.Key, id)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, rpc.NotFound("there is no run %s on the board %s: see `drainboard run list`", id, r.Key)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read run %s: %w", id, err)
-	}
-	run, err := database.Decode[v1.Run](row.Data)
-	if err != nil {
-		return nil, err
-	}
-	run.Contract, err = database.Decode[v1.Contract](row.Contract)
-	return run, err
-}
-
-// encodeRun returns the stored form of a run. Its contract is stored beside it, once.
-func encodeRun(run *v1.Run) []byte {
-	contract := run.GetContract()
-	defer func() { run.Contract = contract }()
-	run.Contract = nil
-	return database.Encode(run)
+	return s.reader(ctx, request.GetBoard()).run(ctx, request.GetRun())
 }
 
 // ListRuns lists runs, oldest first.
 func (s RunService) ListRuns(ctx context.Context, request *v1.ListRunsRequest) (*v1.ListRunsResponse, error) {
 	var after int64
-	size, err := openPage(request, &after)
+	size, err := page.Open(request, &after)
 	if err != nil {
 		return nil, err
 	}
@@ -57,28 +30,20 @@ func (s RunService) ListRuns(ctx context.Context, request *v1.ListRunsRequest) (
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.runs(ctx, request.GetCard(), after, size+1)
+	rows, err := r.runRows(ctx, request.GetCard(), after, size+1)
 	if err != nil {
 		return nil, err
 	}
-	data := make([][]byte, len(rows))
-	for i, row := range rows {
-		data[i] = row.Data
-	}
-	runs, more, err := decodePage[v1.Run](data, size)
-	response := &v1.ListRunsResponse{Runs: runs}
-	if more {
-		response.NextPageToken = pageToken(rows[len(runs)-1].Number)
-	}
-	return response, err
+	runs, token, err := page.DecodeNumbered[v1.Run](rows, size)
+	return &v1.ListRunsResponse{Runs: runs, NextPageToken: token}, err
 }
 
-func (r Reader) runs(ctx context.Context, card string, after int64, limit int32) ([]store.ListRunsRow, error) {
+func (r Reader) runRows(ctx context.Context, card string, after int64, limit int32) ([]store.ListRunsRow, error) {
 	if card == "" {
 		return r.Queries.ListRuns(ctx, store.ListRunsParams{Tenant: r.Tenant, Board: r.Key, After: after, Size: limit})
 	}
-	if found, err := r.read(ctx, []string{card}); err != nil || len(found) == 0 {
-		return nil, cmp.Or(err, r.noSuchCard(card))
+	if _, err := r.card(ctx, card); err != nil {
+		return nil, err
 	}
 	own, err := r.Queries.ListRunsOfCard(ctx, store.ListRunsOfCardParams{Tenant: r.Tenant, Board: r.Key, Card: card, After: after, Size: limit})
 	rows := make([]store.ListRunsRow, len(own))
@@ -86,4 +51,48 @@ func (r Reader) runs(ctx context.Context, card string, after int64, limit int32)
 		rows[i] = store.ListRunsRow(row)
 	}
 	return rows, err
+}
+
+// CheckDrift compares the contract of each live run with the one that a run would pin now.
+func (s RunService) CheckDrift(ctx context.Context, request *v1.CheckDriftRequest) (*v1.CheckDriftResponse, error) {
+	r, scene, err := s.ReadScene(ctx, request.GetBoard())
+	if err != nil {
+		return nil, err
+	}
+	cards, err := r.Cards(ctx, scene, scene.InStep(rules.StepRunning, rules.StepOutside, rules.StepCited)...)
+	if err != nil {
+		return nil, err
+	}
+	response := &v1.CheckDriftResponse{}
+	for _, card := range cards {
+		if card.GetRun() == "" || card.GetStopping() {
+			continue
+		}
+		run, err := r.run(ctx, card.GetRun())
+		if err != nil {
+			return nil, err
+		}
+		if fields := drift(run, rules.Pin(scene.Board, card)); len(fields) > 0 {
+			response.Drifts = append(response.Drifts, &v1.Drift{Card: card.GetKey(), Run: run.GetId(), Fields: fields})
+		}
+	}
+	return response, nil
+}
+
+func drift(run *v1.Run, now *v1.Contract) []string {
+	pinned := run.GetContract()
+	if run.GetAgent() == "" && pinned.GetCompletion() == nil {
+		now.Completion = nil
+	}
+	was, is := pinned.GetWorkspace(), now.GetWorkspace()
+	if was == nil || is == nil {
+		return ChangedFields(pinned, now)
+	}
+	// A board's first run fills in the default branch, which is nobody's edit.
+	was.Target = cmp.Or(was.GetTarget(), is.GetTarget())
+	fields := slices.DeleteFunc(ChangedFields(pinned, now), func(name string) bool { return name == "workspace" })
+	for _, name := range ChangedFields(was, is) {
+		fields = append(fields, "workspace."+name)
+	}
+	return fields
 }

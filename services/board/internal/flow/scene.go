@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/drainboard/drainboard/pkg/database"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/board/internal/catalog"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
@@ -19,25 +19,30 @@ func (r Reader) Scene(ctx context.Context, board *v1.Board) (*rules.Scene, error
 	if scene.Active, err = r.active(ctx); err != nil {
 		return nil, err
 	}
-	if scene.Agents, err = r.Agents(ctx); err != nil {
+	if scene.Agents, err = r.workers(ctx); err != nil {
 		return nil, err
 	}
 	scene.Hosts, err = r.Hosts(ctx)
 	return scene, err
 }
 
-// Agents returns the tenant's agents, by name.
-func (r Reader) Agents(ctx context.Context) ([]rules.Worker, error) {
-	rows, err := r.Queries.ListAgents(ctx, r.Tenant)
+// workers returns the tenant's agents, by name, with the slots that they hold.
+func (r Reader) workers(ctx context.Context) ([]rules.Worker, error) {
+	agents, err := catalog.Agents.List(ctx, r.Queries)
 	if err != nil {
-		return nil, fmt.Errorf("read agents: %w", err)
+		return nil, err
 	}
-	workers := make([]rules.Worker, len(rows))
-	for i, row := range rows {
-		workers[i].Slots = row.Slots
-		if workers[i].Agent, err = database.Decode[v1.Agent](row.Data); err != nil {
-			return nil, err
-		}
+	rows, err := r.Queries.ListSlots(ctx, r.Tenant)
+	if err != nil {
+		return nil, fmt.Errorf("read the slots of agents: %w", err)
+	}
+	slots := map[string][]int32{}
+	for _, row := range rows {
+		slots[row.Agent] = append(slots[row.Agent], row.Slot)
+	}
+	workers := make([]rules.Worker, len(agents))
+	for i, agent := range agents {
+		workers[i] = rules.Worker{Agent: agent, Slots: slots[agent.GetName()]}
 	}
 	return workers, nil
 }
@@ -85,13 +90,19 @@ type Queued struct {
 	Size int
 }
 
-// Queue yields the cards after a place that are submitted in the given columns with no unmet link, in
-// order, reading batch of them at a time.
-func (r Reader) Queue(ctx context.Context, columns []string, after Place, batch int32) iter.Seq2[Queued, error] {
+// Queue yields the cards that are submitted in the given columns with no unmet link, in order, reading batch
+// of them at a time.
+func (r Reader) Queue(ctx context.Context, columns []string, batch int32) iter.Seq2[Queued, error] {
+	return r.queue(ctx, columns, "", Place{}, batch)
+}
+
+// queue is Queue from after a place, with only the cards that have a label, if one is given.
+func (r Reader) queue(ctx context.Context, columns []string, label string, after Place, batch int32) iter.Seq2[Queued, error] {
 	return func(yield func(Queued, error) bool) {
 		for len(columns) > 0 {
 			rows, err := r.Queries.ListReady(ctx, store.ListReadyParams{
-				Tenant: r.Tenant, Board: r.Key, Columns: columns, AfterRank: after.Rank, AfterPosition: after.Position, Size: batch,
+				Tenant: r.Tenant, Board: r.Key, Columns: columns, Label: catalog.Spaced(label),
+				AfterRank: after.Rank, AfterPosition: after.Position, Size: batch,
 			})
 			if err != nil {
 				yield(Queued{}, fmt.Errorf("read the ready queue: %w", err))
@@ -116,10 +127,16 @@ func (r Reader) idle(ctx context.Context, scene *rules.Scene) (bool, error) {
 	if len(scene.Active) > 0 || !rules.Starting(scene.Board) {
 		return len(scene.Active) == 0, nil
 	}
-	for _, err := range r.Queue(ctx, scene.StaffedColumns(), Place{}, 1) {
-		return false, err
+	ready, err := r.anyReady(ctx, scene.StaffedColumns())
+	return !ready, err
+}
+
+// anyReady reports whether the ready queue has a card in any of the columns.
+func (r Reader) anyReady(ctx context.Context, columns []string) (bool, error) {
+	for _, err := range r.Queue(ctx, columns, 1) {
+		return true, err
 	}
-	return true, nil
+	return false, nil
 }
 
 // waiting returns the keys of the first admitted cards that wait, and how many there are in all.

@@ -75,14 +75,15 @@ func (tx *Tx) watched(ctx context.Context) ([]*v1.Card, error) {
 	return cards, nil
 }
 
-// changeColumns refuses to remove a column that holds cards, and queues anew the cards of a column that
-// agents have gained or lost.
+// changeColumns refuses to remove a column that holds cards, and writes anew the cards of a column that
+// has gained or lost its agents or its WIP limit.
 func (tx *Tx) changeColumns(ctx context.Context, before *v1.Board, path string, problems *rpc.Violations) error {
 	was, is := rules.AgentColumns(before), rules.AgentColumns(tx.Board)
+	limited := func(b *v1.Board, key string) bool { return rules.Column(b, key).GetWipLimit() > 0 }
 	for _, column := range before.GetColumns() {
 		key := column.GetKey()
 		removed := rules.Column(tx.Board, key) == nil
-		if !removed && slices.Contains(was, key) == slices.Contains(is, key) {
+		if !removed && slices.Contains(was, key) == slices.Contains(is, key) && limited(before, key) == limited(tx.Board, key) {
 			continue
 		}
 		keys, err := tx.Queries.ListCardsInColumn(ctx, tx.Tenant, tx.Key, key)
@@ -96,8 +97,11 @@ func (tx *Tx) changeColumns(ctx context.Context, before *v1.Board, path string, 
 		if err := tx.Load(ctx, keys...); err != nil {
 			return err
 		}
-		for _, key := range keys {
-			tx.cards[key].rewrite = true
+		tx.Occupied[key] = 0
+		for _, card := range keys {
+			if tx.cards[card].rewrite = true; rules.Counted(tx.Board, tx.Find(card)) {
+				tx.Occupied[key]++
+			}
 		}
 	}
 	return nil

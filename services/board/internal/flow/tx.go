@@ -2,15 +2,14 @@ package flow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/drainboard/drainboard/pkg/database"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
-	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
 // positionGap is the room between new cards, into which others can be dragged without renumbering.
@@ -26,17 +25,18 @@ type Tx struct {
 	cardsMade int64
 	cards     map[string]*tracked
 	// order has the cards in the order in which they were first touched, so that errors and writes are stable.
-	order   []*tracked
-	later   []func(context.Context) error
-	subject string
-	checked bool
+	order    []*tracked
+	runs     []*trackedRun
+	assigned []*fleetv1.Assignment
+	later    []func(context.Context) error
+	made     []string
+	checked  bool
 }
 
 // tracked is a card that a command has read or made.
 type tracked struct {
 	// before is nil for a new card.
 	before, card *v1.Card
-	unmet        int
 	position     int64
 	// rewrite forces a write of a card whose columns in the table depend on a setting that has changed.
 	rewrite bool
@@ -47,7 +47,8 @@ func (tx *Tx) Load(ctx context.Context, keys ...string) error {
 	missing := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return tx.cards[key] != nil })
 	stored, err := tx.read(ctx, missing)
 	for _, each := range stored {
-		tx.track(&tracked{before: each.card, card: proto.CloneOf(each.card), unmet: each.unmet})
+		tx.track(&tracked{before: each.card, card: proto.CloneOf(each.card)})
+		tx.Unmet[each.card.GetKey()] = each.unmet
 	}
 	return err
 }
@@ -76,32 +77,28 @@ func (tx *Tx) Card(ctx context.Context, key string) (*v1.Card, error) {
 	return nil, tx.noSuchCard(key)
 }
 
-// Unmet returns how many links of a loaded card were not met when the command began.
-func (tx *Tx) Unmet(card *v1.Card) int { return tx.cards[card.GetKey()].unmet }
+// countOccupied tells the rules how full the columns with WIP limits are.
+func (tx *Tx) countOccupied(ctx context.Context) error {
+	if !slices.ContainsFunc(tx.Board.GetColumns(), func(column *v1.Column) bool { return column.GetWipLimit() > 0 }) {
+		return nil
+	}
+	rows, err := tx.Queries.CountOpenCards(ctx, tx.Tenant, tx.Key)
+	if err != nil {
+		return fmt.Errorf("count open cards: %w", err)
+	}
+	for _, row := range rows {
+		tx.Occupied[row.ColumnKey] = int(row.Cards)
+	}
+	return nil
+}
 
-// Add creates a card whose key is free, after all others.
-func (tx *Tx) Add(card *v1.Card) {
+// Add creates a card whose key is free, after all others. It refuses if the card's column is full.
+func (tx *Tx) Add(card *v1.Card) error {
 	tx.cardsMade++
-	tx.subject = card.GetKey()
-	tx.Create(card)
+	tx.made = append(tx.made, card.GetKey())
 	tx.track(&tracked{card: card, position: tx.cardsMade * positionGap})
+	return tx.Create(card)
 }
 
 // Later queues a write for when the command has been accepted.
 func (tx *Tx) Later(write func(context.Context) error) { tx.later = append(tx.later, write) }
-
-// Assign tells a lane host to do something for a card. The assignment ends when the card stops naming it.
-func (tx *Tx) Assign(card *v1.Card, assignment *fleetv1.Assignment) {
-	assignment.Board, assignment.Card, assignment.TraceParent = tx.Key, card.GetKey(), card.GetTraceParent()
-	row := store.CreateAssignmentParams{
-		Tenant: tx.Tenant, ID: assignment.GetId(), Board: tx.Key, Card: card.GetKey(), Host: assignment.GetHost(),
-		Run: assignment.GetRun() != nil, LeaseMs: tx.Board.GetLease().AsDuration().Milliseconds(), Data: database.Encode(assignment),
-	}
-	if assignment.GetLand() != nil {
-		row.Target = rules.Target(tx.Board)
-	}
-	tx.Later(func(ctx context.Context) error {
-		tx.locked.hosts[row.Host] = true
-		return tx.Queries.CreateAssignment(ctx, row)
-	})
-}

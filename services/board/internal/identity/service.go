@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/catalog"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
@@ -48,7 +49,7 @@ func (s *Service) Bootstrap(ctx context.Context, ownerToken, hostToken string) e
 		if len(secret) < minTokenLength {
 			return fmt.Errorf("the %s token is too short: use at least %d random characters", rpc.Word(role, "ROLE_"), minTokenLength)
 		}
-		if _, err := addToken(ctx, s.queries, tenant, &v1.Token{Role: role, Token: secret}); err != nil {
+		if _, err := addToken(ctx, s.queries, tenant, &v1.Token{Name: rpc.Word(role, "ROLE_"), Role: role, Token: secret}); err != nil {
 			return err
 		}
 	}
@@ -57,9 +58,10 @@ func (s *Service) Bootstrap(ctx context.Context, ownerToken, hostToken string) e
 
 func addToken(ctx context.Context, queries *store.Queries, tenant string, token *v1.Token) (*v1.Token, error) {
 	token.Id, token.CreateTime = uuid.NewString(), timestamppb.Now()
-	token.Name = cmp.Or(token.GetName(), rpc.Word(token.GetRole(), "ROLE_"))
+	// Tokens with one name are one person at a gate, so two without a name must differ.
+	token.Name = cmp.Or(token.GetName(), token.GetAgent(), fmt.Sprintf("%s-%.6s", rpc.Word(token.GetRole(), "ROLE_"), token.GetId()))
 	if err := queries.CreateToken(ctx, store.CreateTokenParams{
-		Tenant: tenant, ID: token.GetId(), Hash: hash(token.GetToken()), Name: token.GetName(), Role: int32(token.GetRole()),
+		Tenant: tenant, ID: token.GetId(), Hash: hash(token.GetToken()), Name: token.GetName(), Role: int32(token.GetRole()), Agent: token.GetAgent(),
 	}); err != nil {
 		return nil, fmt.Errorf("store a token: %w", err)
 	}
@@ -74,7 +76,7 @@ func (s *Service) CreateTenant(ctx context.Context, request *v1.CreateTenantRequ
 		if err != nil || made == 0 {
 			return cmp.Or(err, rpc.Errorf(codes.AlreadyExists, "ALREADY_EXISTS", "there is already a tenant %q: choose another key", request.GetKey()))
 		}
-		token, err = addToken(ctx, queries, tenant, &v1.Token{Role: v1.Role_ROLE_OWNER, Token: newSecret()})
+		token, err = addToken(ctx, queries, tenant, &v1.Token{Name: "owner", Role: v1.Role_ROLE_OWNER, Token: newSecret()})
 		return err
 	})
 	return token, err
@@ -82,7 +84,30 @@ func (s *Service) CreateTenant(ctx context.Context, request *v1.CreateTenantRequ
 
 // CreateToken makes a token.
 func (s *Service) CreateToken(ctx context.Context, request *v1.CreateTokenRequest) (*v1.Token, error) {
-	return addToken(ctx, s.queries, rpc.Tenant(ctx), &v1.Token{Name: request.GetName(), Role: request.GetRole(), Token: newSecret()})
+	role, name := cmp.Or(request.GetRole(), v1.Role_ROLE_AGENT), request.GetAgent()
+	switch {
+	case name == "" && role == v1.Role_ROLE_AGENT:
+		return nil, rpc.Invalid("role", "name a role, or the outside agent that the token acts as")
+	case name != "" && role != v1.Role_ROLE_AGENT && role != v1.Role_ROLE_PLANNER:
+		return nil, rpc.Invalid("role", "an agent's token has the role agent or planner, and never a person's")
+	case name != "":
+		agent, err := catalog.Agents.Get(ctx, s.queries, name)
+		if err != nil {
+			return nil, err
+		}
+		if agent.GetKind() != v1.AgentKind_AGENT_KIND_EXTERNAL {
+			return nil, rpc.Invalid("agent", "%q runs in lanes, where each run gets a token of its own: name an agent of `kind: external`", name)
+		}
+	}
+	return addToken(ctx, s.queries, rpc.Tenant(ctx), &v1.Token{Name: request.GetName(), Role: role, Agent: name, Token: newSecret()})
+}
+
+// GetIdentity describes the caller.
+func (s *Service) GetIdentity(ctx context.Context, _ *v1.GetIdentityRequest) (*v1.Identity, error) {
+	c := rpc.Caller(ctx)
+	return &v1.Identity{
+		Name: c.GetName(), Role: c.GetRole(), Agent: c.GetAgent(), Run: c.GetRun(), Board: c.GetBoard(), Card: c.GetCard(), Methods: rpc.Allowed(c),
+	}, nil
 }
 
 // ListTokens lists tokens.
@@ -121,5 +146,5 @@ func (s *Service) RevokeToken(ctx context.Context, request *v1.RevokeTokenReques
 }
 
 func listed(row store.ListTokensRow) *v1.Token {
-	return &v1.Token{Id: row.ID, Name: row.Name, Role: v1.Role(row.Role), CreateTime: timestamppb.New(row.CreateTime)}
+	return &v1.Token{Id: row.ID, Name: row.Name, Role: v1.Role(row.Role), Agent: row.Agent, CreateTime: timestamppb.New(row.CreateTime)}
 }

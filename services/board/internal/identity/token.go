@@ -57,7 +57,7 @@ func (s *Service) Authenticate(ctx context.Context, request *fleetv1.Authenticat
 		return nil, fmt.Errorf("find a token: %w", err)
 	}
 	role := v1.Role(row.Role)
-	return &fleetv1.Caller{Tenant: row.TenantID, Name: row.Name, Role: role, Operator: row.First && role == v1.Role_ROLE_OWNER}, nil
+	return &fleetv1.Caller{Tenant: row.TenantID, Name: row.Name, Role: role, Agent: row.Agent, Operator: row.First && role == v1.Role_ROLE_OWNER}, nil
 }
 
 func (s *Service) authenticateRun(ctx context.Context, run string) (*fleetv1.Caller, error) {
@@ -68,5 +68,5 @@ func (s *Service) authenticateRun(ctx context.Context, run string) (*fleetv1.Cal
 	if err != nil {
 		return nil, fmt.Errorf("find run %s: %w", run, err)
 	}
-	return &fleetv1.Caller{Tenant: row.TenantID, Name: "the agent of " + row.Card, Run: run, Board: row.Board}, nil
+	return &fleetv1.Caller{Tenant: row.TenantID, Name: "the agent of " + row.Card, Run: run, Board: row.Board, Card: row.Card}, nil
 }

@@ -60,7 +60,7 @@ func (l Ledger) GrantPermit(ctx context.Context, request *fleetv1.GrantPermitReq
 		if rules.StepOf(tx.Board, card) != rules.StepLanding {
 			return rpc.Refuse("NOT_LANDING", "assignment %s is not a landing", asked.GetAssignment())
 		}
-		granted = tx.Permit(card, asked.GetPermit(), tx.Unmet(card))
+		granted = tx.Permit(card, asked.GetPermit())
 		return nil
 	})
 	if err == nil && !granted {

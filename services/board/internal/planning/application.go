@@ -17,10 +17,9 @@ import (
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
-// The kinds of thing that a plan describes.
+// The kinds of thing that a plan describes, besides those of the catalog.
 const (
 	kindBoard = "board"
-	kindAgent = "agent"
 	kindCard  = "card"
 )
 
@@ -48,7 +47,7 @@ func (a *application) apply(ctx context.Context, plan *v1.Plan) error {
 	for _, row := range rows {
 		a.applied[thing{row.Kind, row.Key}] = row.Data
 	}
-	for _, step := range []func(context.Context, *v1.Plan) error{a.board, a.agents, a.cards} {
+	for _, step := range []func(context.Context, *v1.Plan) error{a.board, a.agents, a.capabilities, a.labels, a.cards} {
 		if err := step(ctx, plan); err != nil {
 			return err
 		}

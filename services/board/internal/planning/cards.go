@@ -37,7 +37,11 @@ func (a *application) cards(ctx context.Context, plan *v1.Plan) error {
 			}
 		}
 	}
-	cycle, err := a.tx.CheckLinks(ctx, func(key string) string { return paths[key] }, &a.problems)
+	path := func(key string) string { return paths[key] }
+	if err := a.tx.CheckLabels(ctx, path, plan.GetLabels(), &a.problems); err != nil {
+		return err
+	}
+	cycle, err := a.tx.CheckLinks(ctx, path, &a.problems)
 	if i := slices.IndexFunc(cycle, func(key string) bool { return paths[key] != "" }); i >= 0 {
 		a.problems.Add(paths[cycle[i]]+".blocked_by", "%s", cycle)
 	}
@@ -50,7 +54,9 @@ func (a *application) card(path string, planned *v1.Card) error {
 	if live == nil {
 		a.created(what, planned)
 		planned.Column = cmp.Or(planned.GetColumn(), a.tx.Board.GetDrainable())
-		a.tx.Add(planned)
+		if err := a.tx.Add(planned); err != nil {
+			a.problems.Add(path, "%s, or give this card another `column`", err)
+		}
 		return nil
 	}
 	before, blank := proto.CloneOf(live), &v1.Card{}

@@ -3,6 +3,8 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -19,6 +21,7 @@ const (
 	defaultMaxRuntime  = 2 * time.Hour
 	defaultMaxFailures = 2
 	defaultMaxReturns  = 2
+	defaultMaxReleases = 3
 )
 
 // FillBoard gives a board the default of each setting that it leaves out.
@@ -28,14 +31,11 @@ func FillBoard(b *v1.Board) {
 	b.MaxRuntime = cmp.Or(b.GetMaxRuntime(), durationpb.New(defaultMaxRuntime))
 	b.MaxFailures = cmp.Or(b.MaxFailures, proto.Int32(defaultMaxFailures))
 	b.MaxReturns = cmp.Or(b.MaxReturns, proto.Int32(defaultMaxReturns))
+	b.MaxReleases = cmp.Or(b.MaxReleases, proto.Int32(defaultMaxReleases))
 	if len(b.GetColumns()) == 0 {
-		b.Drainable = cmp.Or(b.GetDrainable(), "todo")
-		b.Columns = []*v1.Column{
-			{Key: "backlog", Name: "Backlog"},
-			{Key: "todo", Name: "To do", AdvanceTo: "done", ShowRunningIn: "doing"},
-			{Key: "doing", Name: "Doing"},
-			{Key: "done", Name: "Done"},
-		}
+		// CheckBoard names an unknown template. Until then the board needs some columns.
+		workflow := cmp.Or(template(b.GetTemplate()), template(defaultTemplate))
+		b.Drainable, b.Columns = cmp.Or(b.GetDrainable(), workflow.GetDrainable()), workflow.GetColumns()
 	}
 	if w := b.GetWorkspace(); w != nil {
 		w.Landing = cmp.Or(w.GetLanding(), v1.LandingMode_LANDING_MODE_LEAVE)
@@ -44,6 +44,9 @@ func FillBoard(b *v1.Board) {
 
 // CheckBoard adds what is wrong with a board's workflow. The board is at path in its request.
 func CheckBoard(b *v1.Board, path string, problems *rpc.Violations) {
+	if template(b.GetTemplate()) == nil {
+		problems.Add(path+".template", "there is no template %q: the templates are %s", b.GetTemplate(), templateNames())
+	}
 	drainable := columnIndex(b, b.GetDrainable())
 	if b.GetDrainable() != "" && drainable < 0 {
 		problems.Add(path+".drainable", "%s", noSuchColumn(b, b.GetDrainable()))
@@ -62,7 +65,14 @@ func CheckBoard(b *v1.Board, path string, problems *rpc.Violations) {
 		if i == len(b.GetColumns())-1 && (i == drainable || namesAgents(column)) {
 			problems.Add(at, "the last column is where finished cards go, so agents cannot work it: add a column such as done after %q", column.GetKey())
 		}
+		if i != drainable && !namesAgents(column) && (column.GetReadOnly() || column.GetCompletion() != nil) {
+			problems.Add(at, "`read_only` and `completion` are about runs, and no agent works %q: give it `requires` or `agent`", column.GetKey())
+		}
+		if _, err := regexp.Compile(column.GetCompletion().GetReference().GetUrl()); err != nil {
+			problems.Add(at+".completion.reference.url", "%v", err)
+		}
 		checkEdges(b, i, at, problems)
+		checkGates(b, column, at, problems)
 	}
 }
 
@@ -77,6 +87,24 @@ func checkEdges(b *v1.Board, i int, at string, problems *rpc.Violations) {
 	}
 	if shown := column.GetShowRunningIn(); shown != "" && columnIndex(b, shown) < 0 {
 		problems.Add(at+".show_running_in", "%s", noSuchColumn(b, shown))
+	}
+	for j, key := range column.GetMovesTo() {
+		if columnIndex(b, key) < 0 {
+			problems.Add(fmt.Sprintf("%s.moves_to[%d]", at, j), "%s", noSuchColumn(b, key))
+		}
+	}
+}
+
+func checkGates(b *v1.Board, column *v1.Column, at string, problems *rpc.Violations) {
+	if column.GetKey() == lastColumn(b) && (len(column.GetGates()) > 0 || column.GetWipLimit() > 0) {
+		problems.Add(at, "no card leaves the last column, so it has no `gates` or `wip_limit`: put them on an earlier one, or use `approval`")
+	}
+	taken := []string{gateApproval, gateMerge}
+	for j, each := range column.GetGates() {
+		if slices.Contains(taken, each.GetHuman()) {
+			problems.Add(fmt.Sprintf("%s.gates[%d]", at, j), "the name %q is taken: give this gate another", each.GetHuman())
+		}
+		taken = append(taken, each.GetHuman())
 	}
 }
 

@@ -16,12 +16,15 @@ import (
 // Step is what a card needs next. The ready queue and the board's status are indexed by it.
 type Step string
 
-// The steps. Run, Recheck and Land are taken only when the card has no unmet link.
+// The steps. Run, Recheck, Advance and Land are taken only when the card has no unmet link.
 const (
 	StepNone    Step = ""
 	StepRun     Step = "run"     // an agent
 	StepRecheck Step = "recheck" // a lane
-	StepRunning Step = "running" // the end of its live run
+	StepRunning Step = "running" // the end of its run in a lane
+	StepOutside Step = "outside" // the word of its outside agent
+	StepCited   Step = "cited"   // a lane, for what that agent handed in
+	StepAdvance Step = "advance" // room in the next column
 	StepLand    Step = "land"    // its turn at the target
 	StepSettle  Step = "settle"  // a host to ask git about its permit
 	StepLanding Step = "landing" // the end of its landing
@@ -33,6 +36,10 @@ const (
 func StepOf(b *v1.Board, c *v1.Card) Step {
 	landing := c.GetLanding()
 	switch {
+	case c.GetOutside() && c.GetRecheckQueued():
+		return StepCited
+	case c.GetOutside():
+		return StepOutside
 	case c.GetRun() != "":
 		return StepRunning
 	case c.GetRecheckQueued():
@@ -45,13 +52,15 @@ func StepOf(b *v1.Board, c *v1.Card) Step {
 		return StepLand
 	case landing.GetLooking():
 		return StepLook
-	case c.GetState() == InputRequired:
+	case c.GetAdvancing():
+		return StepAdvance
+	case parked(c) && !Waived(c):
 		return StepPerson
 	case c.GetState() != Submitted:
 		return StepNone
 	case isAgentColumn(b, c.GetColumn()):
 		return StepRun
-	case c.GetHandoff().GetPassed():
+	case c.GetHandoff().GetPassed() && !Waived(c):
 		return StepPerson
 	}
 	return StepNone
@@ -60,11 +69,15 @@ func StepOf(b *v1.Board, c *v1.Card) Step {
 // Rank orders cards by priority: 0 for urgent, up to 3 for low.
 func Rank(c *v1.Card) int32 { return int32(v1.Priority_PRIORITY_URGENT - c.GetPriority()) }
 
-// FillCard gives a card the default of each field that it leaves out, and names each blocker once.
+// FillCard gives a card the default of each field that it leaves out, and names each link and label once.
 func FillCard(c *v1.Card) {
 	c.Priority = cmp.Or(c.GetPriority(), v1.Priority_PRIORITY_NORMAL)
-	seen := make(map[string]bool, len(c.GetBlockedBy()))
-	c.BlockedBy = slices.DeleteFunc(c.GetBlockedBy(), func(key string) bool {
+	c.BlockedBy, c.Relates, c.Labels = unique(c.GetBlockedBy()), unique(c.GetRelates()), unique(c.GetLabels())
+}
+
+func unique(keys []string) []string {
+	seen := make(map[string]bool, len(keys))
+	return slices.DeleteFunc(keys, func(key string) bool {
 		again := seen[key]
 		seen[key] = true
 		return again
@@ -80,6 +93,8 @@ func CheckCard(b *v1.Board, c *v1.Card, path string, problems *rpc.Violations) {
 		problems.Add(path+".column", "%s", noSuchColumn(b, c.GetColumn()))
 	}
 	CheckGlobs(c.GetAreas(), path+".areas", problems)
+	checkAdvisory(b, c.GetBlockedBy(), path+".blocked_by", problems)
+	checkAdvisory(b, c.GetRelates(), path+".relates", problems)
 	for i, criterion := range c.GetCriteria() {
 		at := fmt.Sprintf("%s.criteria[%d]", path, i)
 		if criterion.GetHandle() == nil && strings.TrimSpace(criterion.GetText()) == "" {
@@ -101,19 +116,29 @@ func CheckGlobs(patterns []string, path string, problems *rpc.Violations) {
 }
 
 // Create makes a card, in the first column unless it names one.
-func (ch *Change) Create(c *v1.Card) {
-	c.Column = cmp.Or(c.GetColumn(), firstColumn(ch.Board))
-	c.State, c.CreateTime = Submitted, ch.Now
-	if len(ch.Board.GetColumns()) > 1 && c.GetColumn() == lastColumn(ch.Board) {
-		c.State = Completed
-	}
-	ch.Emit("card.created", c, "created in %s", c.GetColumn())
+func (ch *Change) Create(c *v1.Card) error {
+	column := cmp.Or(c.GetColumn(), firstColumn(ch.Board))
+	err := ch.RequireRoom(column)
+	c.CreateTime = ch.Now
+	ch.Emit("card.created", c, "created in %s", column)
+	ch.enter(c, column)
+	ch.settle(c)
+	return err
 }
 
-// Edited notes that fields of a card's intent have changed. Losing a blocker settles a wait.
+// RequireUngated refuses to make a card beyond a gate, which it would then never have passed.
+func RequireUngated(b *v1.Board, column string) error {
+	first := firstColumn(b)
+	if gates := gatesBefore(b, &v1.Card{Column: first, Unapproved: Column(b, first).GetApproval()}, column); len(gates) > 0 {
+		return rpc.Refuse("GATE", "the gate %q of the column %s comes before %s: add the card to %[2]s, and have it approved there", gates[0].name, gates[0].column, column)
+	}
+	return nil
+}
+
+// Edited notes that fields of a card's intent have changed. Losing a link settles a wait.
 func (ch *Change) Edited(before, c *v1.Card, fields []string) {
 	ch.Emit("card.updated", c, "changed %s", strings.Join(fields, ", "))
-	if len(c.GetBlockedBy()) < len(before.GetBlockedBy()) {
+	if len(Without(LinksOf(before), LinksOf(c))) > 0 {
 		ch.resume()
 	}
 }
@@ -123,4 +148,12 @@ func Waived(c *v1.Card) bool { return waived(c, nil) }
 
 func waived(c *v1.Card, criterion *v1.Criterion) bool {
 	return slices.ContainsFunc(c.GetWaivers(), func(w *v1.Waiver) bool { return proto.Equal(w.GetCriterion(), criterion) })
+}
+
+// reliedOn reports whether the cards that waited for this one build on its work. A waiver that comes after
+// its delivery says that they go on without that work, as when it has been dropped from the target.
+func reliedOn(c *v1.Card) bool {
+	return c.GetDelivery() != nil && !slices.ContainsFunc(c.GetWaivers(), func(w *v1.Waiver) bool {
+		return w.GetCriterion() == nil && w.GetCreateTime().AsTime().After(c.GetDelivery().GetDeliverTime().AsTime())
+	})
 }

@@ -18,13 +18,15 @@ const (
 	Submitted     = v1.CardState_CARD_STATE_SUBMITTED
 	Working       = v1.CardState_CARD_STATE_WORKING
 	InputRequired = v1.CardState_CARD_STATE_INPUT_REQUIRED
+	AuthRequired  = v1.CardState_CARD_STATE_AUTH_REQUIRED
+	Rejected      = v1.CardState_CARD_STATE_REJECTED
 	Completed     = v1.CardState_CARD_STATE_COMPLETED
 	Failed        = v1.CardState_CARD_STATE_FAILED
 	Canceled      = v1.CardState_CARD_STATE_CANCELED
 )
 
 // TerminalStates lists the states that no run leaves.
-func TerminalStates() []v1.CardState { return []v1.CardState{Completed, Failed, Canceled} }
+func TerminalStates() []v1.CardState { return []v1.CardState{Completed, Rejected, Failed, Canceled} }
 
 // Terminal reports whether a state is one that no run leaves.
 func Terminal(state v1.CardState) bool { return slices.Contains(TerminalStates(), state) }
@@ -36,6 +38,23 @@ type Change struct {
 	Actor  string
 	Now    *timestamppb.Timestamp
 	Events []*v1.Event
+	// Unmet has, for each card, how many of its links were not met when the command began.
+	Unmet map[string]int
+	// Occupied has, for each column with a WIP limit, how many open cards it holds.
+	Occupied map[string]int
+}
+
+// NewChange returns a change to a board that has done nothing yet.
+func NewChange(b *v1.Board, actor string, now *timestamppb.Timestamp) Change {
+	return Change{Board: b, Actor: actor, Now: now, Unmet: map[string]int{}, Occupied: map[string]int{}}
+}
+
+func parked(c *v1.Card) bool { return c.GetState() == InputRequired || c.GetState() == AuthRequired }
+
+// underWay reports whether a run, a check or a landing has the card, or is queued for it.
+func underWay(c *v1.Card) bool {
+	stage := c.GetLanding().GetStage()
+	return c.GetRun() != "" || c.GetRecheckQueued() || stage == stageQueued || stage == stageActive
 }
 
 // Emit records an event, about a card unless c is nil.
@@ -48,13 +67,14 @@ func (ch *Change) Emit(kind string, c *v1.Card, format string, args ...any) {
 
 // park stops a card until a person acts.
 func (ch *Change) park(c *v1.Card, reason v1.WaitReason, format string, args ...any) {
-	c.State, c.Waiting = InputRequired, wait(reason, format, args...)
+	setState(c, InputRequired)
+	c.Waiting = wait(reason, format, args...)
 	ch.Emit("card.parked", c, "%s", c.GetWaiting().GetMessage())
 }
 
-// setState gives a card any state but a parked one, and drops what was queued for it in the last.
+// setState gives a card a state, and drops what it waited for in the last.
 func setState(c *v1.Card, state v1.CardState) {
-	c.State, c.Waiting, c.RecheckQueued = state, nil, false
+	c.State, c.Waiting, c.RecheckQueued, c.Advancing, c.Gate, c.Question = state, nil, false, false, "", ""
 }
 
 func wait(reason v1.WaitReason, format string, args ...any) *v1.Wait {

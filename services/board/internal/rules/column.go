@@ -59,14 +59,25 @@ func nextColumn(b *v1.Board, key string) string {
 	return cmp.Or(Column(b, key).GetAdvanceTo(), b.GetColumns()[next].GetKey())
 }
 
-// workColumn returns the column to which a card goes back for more work.
-func workColumn(b *v1.Board, c *v1.Card) string {
-	for _, key := range []string{c.GetColumn(), c.GetHandoff().GetColumn()} {
-		if isAgentColumn(b, key) {
+// nextAgentColumn returns the first agent column on the way from a column to the last, or "".
+func nextAgentColumn(b *v1.Board, key string) string {
+	for key != lastColumn(b) {
+		if key = nextColumn(b, key); isAgentColumn(b, key) {
 			return key
 		}
 	}
-	return cmp.Or(b.GetDrainable(), firstColumn(b))
+	return ""
+}
+
+// writes reports whether agents work a column, and what they write there can land.
+func writes(b *v1.Board, key string) bool {
+	return isAgentColumn(b, key) && !Column(b, key).GetReadOnly()
+}
+
+// precedesWork reports whether a column that writes lies on the way from a column to the last.
+func precedesWork(b *v1.Board, key string) bool {
+	next := nextAgentColumn(b, key)
+	return next != "" && (writes(b, next) || precedesWork(b, next))
 }
 
 func noSuchColumn(b *v1.Board, key string) string {

@@ -32,43 +32,48 @@ func Merges(b *v1.Board, c *v1.Card) bool {
 		b.GetWorkspace().GetLanding() == v1.LandingMode_LANDING_MODE_MERGE
 }
 
+// landingBegun reports whether a card's candidate has passed its gates, and is on its way to the target.
+func landingBegun(c *v1.Card) bool {
+	return c.GetLanding() != nil && c.GetLanding().GetStage() != stageReturned
+}
+
 // Land queues the merge of a candidate that has passed, at a person's request.
 func (ch *Change) Land(c *v1.Card) error {
-	stage := c.GetLanding().GetStage()
-	switch {
-	case c.GetDelivery() != nil:
-	case stage == stageQueued || stage == stageActive:
-		c.Landing.Requested = true
-	case c.GetState() == Working || c.GetStopping():
-		return wrongState(c, "wait for its run to end")
-	case c.GetState() == Canceled || c.GetState() == Failed:
-		return wrongState(c, "retry it first")
-	case !c.GetHandoff().GetPassed():
-		return rpc.Refuse("NO_CANDIDATE", "card %q has no work that has passed its checks: retry or recheck it first", c.GetKey())
-	case nextAgentColumn(ch.Board, c.GetHandoff().GetColumn()) != "":
-		return rpc.Refuse("NO_CANDIDATE", "card %q has yet to pass the column %s: move it there and drain the board", c.GetKey(), nextAgentColumn(ch.Board, c.GetHandoff().GetColumn()))
-	default:
-		ch.beginLanding(c, c.GetReadOnly(), true)
+	if c.GetDelivery() != nil {
+		return nil
 	}
+	if err := ch.requireUnblocked(c); err != nil {
+		return err
+	}
+	switch {
+	case landingBegun(c) && !Watched(c):
+		c.Landing.Requested = true
+		return nil
+	case underWay(c):
+		return wrongState(c, "wait for its run to end")
+	case Terminal(c.GetState()) && c.GetState() != Completed:
+		return wrongState(c, "retry it first")
+	case Watched(c):
+	case whyUnfit(ch.Board, c) != "":
+		return rpc.Refuse("NO_CANDIDATE", "card %q %s", c.GetKey(), whyUnfit(ch.Board, c))
+	default:
+		if err := passGates(c, gatesAhead(ch.Board, c)); err != nil {
+			return err
+		}
+	}
+	c.Unapproved = false
+	ch.beginLanding(c, true)
 	return nil
 }
 
-// nextAgentColumn returns the first agent column on the way from a column to the last, or "".
-func nextAgentColumn(b *v1.Board, key string) string {
-	for key != lastColumn(b) {
-		if key = nextColumn(b, key); isAgentColumn(b, key) {
-			return key
-		}
-	}
-	return ""
-}
-
-// beginLanding takes a card that has passed onto the edge into the last column.
-func (ch *Change) beginLanding(c *v1.Card, readOnly, requested bool) {
-	switch {
-	case readOnly || c.GetOutcome().GetDeclared():
+// beginLanding takes a card that has passed its gates onto the edge into the last column.
+func (ch *Change) beginLanding(c *v1.Card, requested bool) {
+	switch h, unfit := c.GetHandoff(), whyUnfit(ch.Board, c); {
+	case unfit != "" && !Watched(c):
+		ch.park(c, v1.WaitReason_WAIT_REASON_UNCHECKED, "it %s", unfit)
+	case h.GetReadOnly() || c.GetOutcome().GetDeclared() || h.GetCommit() == "" && c.GetChildrenLanded():
 		ch.deliver(c, "")
-	case c.GetHandoff().GetCommit() == "":
+	case h.GetCommit() == "":
 		ch.park(c, v1.WaitReason_WAIT_REASON_NO_CHANGE,
 			"its run succeeded and changed nothing; run `drainboard card retry %s --note TEXT`, or waive it if nothing needed changing", c.GetKey())
 	default:
@@ -87,11 +92,11 @@ func (ch *Change) OpenLanding(c *v1.Card, assignment, host string) {
 
 // Permit lets a card's landing move the target, unless the card has gained a blocker since it was queued.
 // Then the landing goes back to the queue, and Permit returns false.
-func (ch *Change) Permit(c *v1.Card, permit *v1.Permit, unmet int) bool {
+func (ch *Change) Permit(c *v1.Card, permit *v1.Permit) bool {
 	if proto.Equal(c.GetLanding().GetPermit(), permit) {
 		return true
 	}
-	if unmet > 0 {
+	if ch.Unmet[c.GetKey()] > 0 {
 		c.Landing.Permit = nil
 		ch.Requeue(c, "it has gained a blocker")
 		return false
@@ -141,7 +146,7 @@ func (ch *Change) Settle(c *v1.Card, request *fleetv1.SettleLandingRequest) {
 		landing.Stage = stageObstructed
 		ch.park(c, v1.WaitReason_WAIT_REASON_TARGET_OBSTRUCTED, "%s; it lands by itself once the way is clear", request.GetMessage())
 	case result == fleetv1.LandingResult_LANDING_RESULT_CONFLICT || result == fleetv1.LandingResult_LANDING_RESULT_CHECK_FAILED:
-		ch.sendBack(c, request)
+		ch.failLanding(c, request)
 	default:
 		landing.Stage = stageHeld
 		ch.park(c, v1.WaitReason_WAIT_REASON_LANDING_REFUSED, "%s; its work is kept at %s: remove the cause, then run `drainboard card land %s`",
@@ -149,22 +154,18 @@ func (ch *Change) Settle(c *v1.Card, request *fleetv1.SettleLandingRequest) {
 	}
 }
 
-// sendBack returns a card to its agent with a conflict or a red check, until it has had its returns.
-func (ch *Change) sendBack(c *v1.Card, request *fleetv1.SettleLandingRequest) {
-	c.Landing.Stage, c.Feedback, c.Column = stageReturned, request.GetFeedback(), workColumn(ch.Board, c)
-	if c.GetReturns() < ch.Board.GetMaxReturns() {
-		setState(c, Submitted)
-		c.Returns++
-		c.Handoff.Passed = false
-		ch.Emit("card.returned", c, "%s", request.GetMessage())
-		ch.resume()
+// failLanding returns a card to its agent with a conflict or a red check.
+func (ch *Change) failLanding(c *v1.Card, request *fleetv1.SettleLandingRequest) {
+	c.Landing.Stage = stageReturned
+	if ch.sendBack(c, request.GetMessage(), request.GetFeedback()) {
 		return
 	}
+	// The work itself has passed, so a person may land it once the target is mended.
+	c.Handoff.Passed = true
 	// A person may resolve a conflict by hand, and that merge counts. A red check has not been passed.
 	if request.GetObservation().GetResult() == fleetv1.LandingResult_LANDING_RESULT_CONFLICT {
 		c.Landing.Stage = stageHeld
 	}
-	ch.park(c, v1.WaitReason_WAIT_REASON_REPEATED_RETURN, "%s; see `drainboard logs %s`, then run `drainboard card retry %[2]s` or recheck it", request.GetMessage(), c.GetKey())
 	ch.noteStreak(c, request.GetSignature(), request.GetMessage())
 }
 
@@ -172,7 +173,7 @@ func (ch *Change) sendBack(c *v1.Card, request *fleetv1.SettleLandingRequest) {
 // that the card lands nothing.
 func (ch *Change) deliver(c *v1.Card, commit string) {
 	setState(c, Completed)
-	c.Column = lastColumn(ch.Board)
+	c.Column, c.Unapproved = lastColumn(ch.Board), false
 	c.Delivery = &v1.Delivery{Run: c.GetHandoff().GetRun(), DeliverTime: ch.Now}
 	if commit == "" {
 		ch.Emit("card.delivered", c, "delivered, with nothing to land")

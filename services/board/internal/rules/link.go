@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
 )
 
 // Link is one edge of the waits-for graph.
@@ -18,12 +20,41 @@ type Link struct {
 func LinksOf(c *v1.Card) []Link {
 	links := make([]Link, 0, len(c.GetBlockedBy())+1)
 	for _, blocker := range c.GetBlockedBy() {
-		links = append(links, Link{Waiter: c.GetKey(), Blocker: blocker})
+		if !Advisory(blocker) {
+			links = append(links, Link{Waiter: c.GetKey(), Blocker: blocker})
+		}
 	}
 	if c.GetParent() != "" {
 		links = append(links, Link{Waiter: c.GetParent(), Blocker: c.GetKey(), Child: true})
 	}
 	return links
+}
+
+// Without returns the links that are not among others.
+func Without(links, others []Link) []Link {
+	drop := make(map[Link]bool, len(others))
+	for _, link := range others {
+		drop[link] = true
+	}
+	return slices.DeleteFunc(slices.Clone(links), func(link Link) bool { return drop[link] })
+}
+
+// Advisory reports whether a link's end is written BOARD/KEY. Such a link holds nothing up.
+func Advisory(end string) bool { return strings.Contains(end, "/") }
+
+func checkAdvisory(b *v1.Board, ends []string, path string, problems *rpc.Violations) {
+	for i, end := range ends {
+		board, key, advisory := strings.Cut(end, "/")
+		if !advisory {
+			continue
+		}
+		var invalid rpc.Violations
+		if invalid.Validate("", &v1.GetCardRequest{Board: board, Card: key}); len(invalid) > 0 {
+			problems.Add(fmt.Sprintf("%s[%d]", path, i), "%q names no card: write KEY, or BOARD/KEY for a card of another board", end)
+		} else if board == b.GetKey() {
+			problems.Add(fmt.Sprintf("%s[%d]", path, i), "%q is on this board: write it as %q", end, key)
+		}
+	}
 }
 
 // Releases reports whether a card no longer holds up those that wait for it, as a blocker or as a child.

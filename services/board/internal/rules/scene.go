@@ -14,14 +14,8 @@ type Scene struct {
 	Board  *v1.Board
 	Agents []Worker
 	Hosts  []*v1.LaneHost
-	// Active lists the cards that are being run or landed, or are queued for a recheck or a landing.
+	// Active lists the cards that are being run or landed, or are queued for a check or a landing.
 	Active []Claim
-}
-
-// Worker is an agent with the slots that its live runs hold, on any board.
-type Worker struct {
-	*v1.Agent
-	Slots []int32
 }
 
 // Claim is a card's hold on its areas.
@@ -31,7 +25,7 @@ type Claim struct {
 	Areas []string
 }
 
-// Running returns how many runs the board has.
+// Running returns how many of the board's runs are in lanes.
 func (s *Scene) Running() int { return len(s.InStep(StepRunning)) }
 
 // InStep returns the keys of the active cards that are at any of the steps, in order.
@@ -45,39 +39,48 @@ func (s *Scene) InStep(steps ...Step) []string {
 	return keys
 }
 
-// FreeLanes returns how many more runs the board may have.
-func (s *Scene) FreeLanes() int { return max(Lanes(s.Board)-s.Running(), 0) }
+// FreeLanes returns how many more runs the board may have in lanes. A long queue at the target holds new runs
+// back, since their bases would only grow stale in it.
+func (s *Scene) FreeLanes() int {
+	backlog := max(len(s.InStep(StepLand, StepSettle, StepLanding))-Lanes(s.Board), 0)
+	return max(Lanes(s.Board)-s.Running()-backlog, 0)
+}
 
 // StaffedColumns returns the agent columns that an agent which is not paused may work.
 func (s *Scene) StaffedColumns() []string {
 	return slices.DeleteFunc(AgentColumns(s.Board), func(column string) bool { return s.whyUnstaffed(column) != nil })
 }
 
-// FreeColumns returns the agent columns for which an agent has room now.
+// FreeColumns returns the agent columns for which an agent that runs in lanes has room now.
 func (s *Scene) FreeColumns() []string {
 	return slices.DeleteFunc(AgentColumns(s.Board), func(column string) bool { return s.freeWorker(column) == nil })
 }
 
-// Take gives a ready card to the least busy agent that may work its column, and notes that in the scene.
-// It returns the agent with the slot that the run holds, or why the card cannot start now.
+// LaneColumns returns the staffed columns that an agent may work in a lane.
+func (s *Scene) LaneColumns() []string {
+	return slices.DeleteFunc(s.StaffedColumns(), func(column string) bool { return !s.inLanes(column) })
+}
+
+func (s *Scene) inLanes(column string) bool {
+	return slices.ContainsFunc(s.Agents, func(w Worker) bool { return !w.Outside() && mayWork(s.Board, w.Agent, column) })
+}
+
+// Take gives a ready card to the least busy agent that may work its column in a lane, and notes that in the
+// scene. It returns the agent with the slot that the run holds, or why the card cannot start now.
 func (s *Scene) Take(card, column string, areas []string) (*v1.Agent, int32, *v1.Wait) {
 	if why := cmp.Or(s.whyUnstaffed(column), s.whyAreaBusy(card, areas), s.whyFull(column)); why != nil {
 		return nil, 0, why
 	}
-	worker, slot := s.freeWorker(column), int32(0)
-	if worker.GetConcurrency() > 0 {
-		for slot = 1; slices.Contains(worker.Slots, slot); {
-			slot++
-		}
-	}
-	worker.Slots = append(worker.Slots, slot)
+	worker := s.freeWorker(column)
 	s.Active = append(s.Active, Claim{Card: card, Step: StepRunning, Areas: areas})
-	return worker.Agent, slot, nil
+	return worker.Agent, worker.takeSlot(), nil
 }
 
-// TakeLane gives a queued recheck a lane, if one is free.
+// TakeLane gives a queued check a lane, if one is free.
 func (s *Scene) TakeLane(card string) bool {
-	i := slices.IndexFunc(s.Active, func(claim Claim) bool { return claim.Card == card && claim.Step == StepRecheck })
+	i := slices.IndexFunc(s.Active, func(claim Claim) bool {
+		return claim.Card == card && (claim.Step == StepRecheck || claim.Step == StepCited)
+	})
 	if i < 0 || s.FreeLanes() == 0 {
 		return false
 	}
@@ -93,34 +96,20 @@ func (s *Scene) freeWorker(column string) *Worker {
 	for i := range s.Agents {
 		worker := &s.Agents[i]
 		_, paused := s.Board.GetRunner().GetPausedAgents()[worker.GetName()]
-		full := worker.GetConcurrency() > 0 && len(worker.Slots) >= int(worker.GetConcurrency())
-		if !paused && !full && mayWork(s.Board, worker.Agent, column) && (best == nil || len(worker.Slots) < len(best.Slots)) {
+		free := !worker.Outside() && !paused && !worker.full()
+		if free && mayWork(s.Board, worker.Agent, column) && (best == nil || len(worker.Slots) < len(best.Slots)) {
 			best = worker
 		}
 	}
 	return best
 }
 
-func mayWork(b *v1.Board, agent *v1.Agent, key string) bool {
-	column := Column(b, key)
-	holds := func(capability string) bool { return slices.Contains(agent.GetCapabilities(), capability) }
-	lacks := func(capability string) bool { return !holds(capability) }
-	switch {
-	case column.GetAgent() != "":
-		return column.GetAgent() == agent.GetName()
-	case len(b.GetAgents()) > 0 && !slices.Contains(b.GetAgents(), agent.GetName()):
-		return false
-	}
-	anyOf := column.GetRequires().GetAny()
-	return !slices.ContainsFunc(column.GetRequires().GetAll(), lacks) && (len(anyOf) == 0 || slices.ContainsFunc(anyOf, holds))
-}
-
-// Claim is the last word on whether a card may start now. It returns the agent, which is nil for a recheck,
-// and its slot. A manual tick does not need the runner.
+// Claim is the last word on whether a card may have a lane now. It returns the agent, which is nil for a
+// check, and its slot. A manual tick does not need the runner.
 func (s *Scene) Claim(c *v1.Card, unmet int, manual bool) (*v1.Agent, int32, error) {
 	switch step := StepOf(s.Board, c); {
-	case unmet > 0:
-	case step == StepRecheck && s.TakeLane(c.GetKey()):
+	case unmet > 0 && step != StepCited:
+	case s.TakeLane(c.GetKey()):
 		return nil, 0, nil
 	case step == StepRun && (manual || Starting(s.Board)):
 		agent, slot, why := s.Take(c.GetKey(), c.GetColumn(), c.GetAreas())

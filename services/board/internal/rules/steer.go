@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -13,26 +15,30 @@ func (ch *Change) Move(c *v1.Card, column string) error {
 	if err := RequireColumn(ch.Board, "column", column); err != nil {
 		return err
 	}
-	shownThere := c.GetState() == Working && Column(ch.Board, c.GetColumn()).GetShowRunningIn() == column
-	if column == c.GetColumn() || shownThere {
+	from := Column(ch.Board, c.GetColumn())
+	if column == c.GetColumn() || c.GetState() == Working && from.GetShowRunningIn() == column {
 		return nil
 	}
-	if err := refuseUnderPermit(c); err != nil {
+	if allowed := from.GetMovesTo(); len(allowed) > 0 && !slices.Contains(allowed, column) {
+		return rpc.Refuse("MOVE_NOT_ALLOWED", "a card may move from %s only to %s: choose one, or change moves_to", from.GetKey(), strings.Join(allowed, ", "))
+	}
+	staysEnded := c.GetDelivery() != nil || Terminal(c.GetState()) && c.GetState() != Completed
+	if err := ch.RequireRoom(column); err != nil && !staysEnded {
 		return err
 	}
-	ch.Emit("card.moved", c, "moved from %s to %s", c.GetColumn(), column)
-	c.Column = column
-	switch {
-	case c.GetDelivery() != nil || c.GetState() == Canceled || c.GetState() == Failed:
-	case column == lastColumn(ch.Board):
+	if err := cmp.Or(refuseUnderPermit(c), ch.jump(c, column)); err != nil {
+		return err
+	}
+	ch.Emit("card.moved", c, "moved from %s to %s", from.GetKey(), column)
+	c.Archived = false
+	switch landing := c.GetLanding(); {
+	case staysEnded:
+	case column == lastColumn(ch.Board) && Watched(c):
 		// A person who merges by hand and then drags the card here still gets its delivery.
-		watched, landing := Watched(c), c.GetLanding()
 		interrupt(c, Completed)
-		if watched {
-			c.Landing = &v1.Landing{Stage: stageHeld, Host: landing.GetHost(), Log: landing.GetLog(), Branch: landing.GetBranch()}
-		}
+		c.Unapproved, c.Landing = false, &v1.Landing{Stage: stageHeld, Host: landing.GetHost(), Log: landing.GetLog(), Branch: landing.GetBranch()}
 	default:
-		reopen(c)
+		ch.reopen(c)
 	}
 	return nil
 }
@@ -61,7 +67,7 @@ func (ch *Change) Fail(c *v1.Card) error {
 	if c.GetState() == Failed {
 		return nil
 	}
-	if c.GetState() != InputRequired {
+	if !parked(c) {
 		return wrongState(c, "only a parked card can be failed; cancel it instead")
 	}
 	interrupt(c, Failed)
@@ -69,18 +75,20 @@ func (ch *Change) Fail(c *v1.Card) error {
 	return nil
 }
 
-// Retry reopens a parked card, or a terminal one that has no delivery.
+// Retry reopens a parked card, or a terminal one that has no delivery. Its dependents wait for it again.
 func (ch *Change) Retry(c *v1.Card, note string, fresh bool) error {
 	switch {
 	case c.GetDelivery() != nil:
 		return rpc.Refuse("DELIVERED", "card %q is delivered: add a new card for more work", c.GetKey())
 	case c.GetState() == Submitted || c.GetState() == Working:
 		return wrongState(c, "only a parked or ended card can be retried")
+	case c.GetGate() != "" || c.GetRun() != "" && !c.GetStopping():
+		return rpc.Refuse("WRONG_STATE", "a retry does not settle what card %q waits for: %s", c.GetKey(), c.GetWaiting().GetMessage())
 	case fresh && c.GetStopping():
 		return rpc.Refuse("STOPPING", "the run of card %q is still being stopped: try again in a moment", c.GetKey())
 	}
-	if c.GetColumn() == lastColumn(ch.Board) || c.GetHandoff().GetPassed() {
-		c.Column = workColumn(ch.Board, c)
+	if fresh || c.GetColumn() == lastColumn(ch.Board) || c.GetHandoff().GetPassed() {
+		goBack(ch.Board, c)
 	}
 	if fresh {
 		c.Handoff, c.Feedback = nil, ""
@@ -88,21 +96,26 @@ func (ch *Change) Retry(c *v1.Card, note string, fresh bool) error {
 	if note != "" {
 		c.Notes = append(c.Notes, note)
 	}
-	reopen(c)
+	c.Waivers = slices.DeleteFunc(c.GetWaivers(), func(w *v1.Waiver) bool { return w.GetCriterion() == nil })
+	c.Archived = false
+	voidApprovals(c)
 	ch.Emit("card.retried", c, "reopened in %s", c.GetColumn())
-	ch.resume()
+	ch.reopen(c)
 	return nil
 }
 
-// Answer gives a parked card's agent the answer to its question.
-func (ch *Change) Answer(c *v1.Card, answer string) error {
-	if c.GetWaiting().GetReason() != v1.WaitReason_WAIT_REASON_QUESTION {
-		return wrongState(c, "it has no open question")
+// Archive hides a card that has ended from lists, or shows it again.
+func (ch *Change) Archive(c *v1.Card, archived bool) error {
+	switch {
+	case archived == c.GetArchived():
+	case !archived:
+		ch.Emit("card.unarchived", c, "shown again")
+	case !Terminal(c.GetState()):
+		return wrongState(c, "only a card that has ended can be archived; cancel it first")
+	default:
+		ch.Emit("card.archived", c, "archived")
 	}
-	c.Notes = append(c.Notes, fmt.Sprintf("You asked: %s\nThe answer: %s", c.GetOutcome().GetDeclaration().GetQuestion(), answer))
-	setState(c, Submitted)
-	ch.Emit("card.answered", c, "answered")
-	ch.resume()
+	c.Archived = archived
 	return nil
 }
 
@@ -118,7 +131,7 @@ func (ch *Change) Waive(c *v1.Card, number int, reason string) error {
 	if number > 0 {
 		waiver.Criterion, what = c.GetCriteria()[number-1], fmt.Sprintf("criterion %d", number)
 	}
-	if !waived(c, waiver.GetCriterion()) {
+	if !waived(c, waiver.GetCriterion()) || number == 0 && reliedOn(c) {
 		c.Waivers = append(c.Waivers, waiver)
 		ch.Emit("card.waived", c, "waived %s: %s", what, reason)
 		ch.resume()
@@ -126,35 +139,19 @@ func (ch *Change) Waive(c *v1.Card, number int, reason string) error {
 	return nil
 }
 
-// Recheck queues a check of a card's last candidate under today's criteria and commands.
-func (ch *Change) Recheck(c *v1.Card) error {
-	switch reason := c.GetWaiting().GetReason(); {
-	case c.GetRecheckQueued():
-		return nil
-	case c.GetState() == Working || c.GetStopping():
-		return wrongState(c, "wait for its run or landing to end")
-	case Terminal(c.GetState()):
-		return wrongState(c, "only an open card can be rechecked")
-	case c.GetHandoff() == nil:
-		return rpc.Refuse("NO_CANDIDATE", "no agent has worked on card %q, so there is nothing to check: run `drainboard card retry %[1]s`, or drain the board", c.GetKey())
-	case reason == v1.WaitReason_WAIT_REASON_QUESTION || reason == v1.WaitReason_WAIT_REASON_REVIEW:
-		return rpc.Refuse("WRONG_STATE", "a recheck does not settle what card %q waits for: %s", c.GetKey(), c.GetWaiting().GetMessage())
-	}
-	interrupt(c, Working)
-	c.Column, c.RecheckQueued = workColumn(ch.Board, c), true
-	ch.Emit("card.recheck_queued", c, "queued for a recheck")
-	return nil
-}
-
 // interrupt takes a card out of whatever it was doing. A live run stays the card's until its outcome comes.
 func interrupt(c *v1.Card, state v1.CardState) {
 	setState(c, state)
-	c.Stopping, c.Landing = c.GetRun() != "", nil
+	c.Stopping, c.Landing, c.Submission = c.GetRun() != "", nil, nil
 }
 
-func reopen(c *v1.Card) {
+// reopen gives a card fresh attempts in its column.
+func (ch *Change) reopen(c *v1.Card) {
 	interrupt(c, Submitted)
-	c.Failures, c.Returns = 0, 0
+	c.Failures, c.Returns, c.Releases = 0, 0, 0
+	if ch.settle(c); isAgentColumn(ch.Board, c.GetColumn()) {
+		ch.resume()
+	}
 }
 
 func refuseUnderPermit(c *v1.Card) error {
@@ -174,9 +171,9 @@ func (ch *Change) PlaceBefore(c, other *v1.Card) {
 	ch.Emit("card.moved", c, "moved before %s", other.GetKey())
 }
 
-// RequireUnblocked refuses to check or land a card that still waits for others.
-func RequireUnblocked(c *v1.Card, unmet int) error {
-	if unmet > 0 && c.GetDelivery() == nil {
+// requireUnblocked refuses to check or land a card that still waits for others.
+func (ch *Change) requireUnblocked(c *v1.Card) error {
+	if ch.Unmet[c.GetKey()] > 0 {
 		return rpc.Refuse("BLOCKED", "card %q still waits for other cards: deliver, waive or unlink them first", c.GetKey())
 	}
 	return nil

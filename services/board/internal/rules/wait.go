@@ -30,12 +30,14 @@ type UnmetLink struct {
 func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 	step := StepOf(s.Board, c)
 	switch {
-	case Terminal(c.GetState()) || c.GetState() == InputRequired:
+	case Terminal(c.GetState()) || parked(c):
 		return c.GetWaiting()
 	case c.GetStopping():
 		return wait(v1.WaitReason_WAIT_REASON_STOPPING, "its last run is being stopped, and its work saved")
-	case step == StepRunning:
+	case step == StepRunning || step == StepOutside:
 		return nil
+	case step == StepCited:
+		return cmp.Or(s.whyNoHost(), wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "its agent has handed in its work, which is checked when a lane is free"))
 	case step == StepLanding || step == StepSettle:
 		return wait(v1.WaitReason_WAIT_REASON_LANDING, "it is being merged with %s and checked", s.Board.GetWorkspace().GetTarget())
 	case step == StepNone || step == StepPerson:
@@ -45,7 +47,14 @@ func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 	case step == StepLand:
 		return cmp.Or(s.whyNoHost(), wait(v1.WaitReason_WAIT_REASON_LANDING, "it waits its turn to land on %s", s.Board.GetWorkspace().GetTarget()))
 	case step == StepRecheck:
-		return cmp.Or(s.whyNoHost(), wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "its recheck starts when a lane is free"))
+		return cmp.Or(s.whyNoHost(), wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "its check starts when a lane is free"))
+	case step == StepAdvance:
+		next := Column(s.Board, nextColumn(s.Board, c.GetColumn()))
+		return wait(v1.WaitReason_WAIT_REASON_COLUMN_FULL,
+			"it has passed, and column %q is full (limit %d): it goes on when a card leaves, or raise wip_limit", next.GetKey(), next.GetWipLimit())
+	case !s.inLanes(c.GetColumn()) && !s.Board.GetRunner().GetPaused():
+		return cmp.Or(s.whyUnstaffed(c.GetColumn()), s.whyAreaBusy(c.GetKey(), c.GetAreas()),
+			wait(v1.WaitReason_WAIT_REASON_UNCLAIMED, "it is ready, and waits for an outside agent to claim it: check that one is running"))
 	}
 	return cmp.Or(
 		s.whyUnstaffed(c.GetColumn()), s.whyAreaBusy(c.GetKey(), c.GetAreas()), s.whyNotStarting(), s.whyNoHost(), s.whyFull(c.GetColumn()),
@@ -55,7 +64,10 @@ func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 
 // Problems lists what holds up the whole board, each with its remedy.
 func (s *Scene) Problems() []string {
-	waits := []*v1.Wait{s.whyNoHost()}
+	var waits []*v1.Wait
+	if s.Board.GetWorkspace() != nil || len(s.LaneColumns()) > 0 {
+		waits = append(waits, s.whyNoHost())
+	}
 	if s.Board.GetRunner().GetPaused() {
 		waits = append(waits, s.whyNotStarting())
 	}
@@ -104,9 +116,13 @@ func whyBlocked(unmet Unmet) *v1.Wait {
 	var keys []string
 	for _, link := range unmet.First {
 		if Terminal(link.State) {
+			remedy := "`drainboard card retry " + link.Key + "`"
+			if link.State == Completed {
+				remedy = "`drainboard card land " + link.Key + "` if its work has passed, " + remedy + " if not"
+			}
 			return wait(v1.WaitReason_WAIT_REASON_BLOCKER_UNDELIVERED,
-				"it waits for %s, which is %s and has no delivery: run `drainboard card retry %[1]s`, or `drainboard card waive %[1]s --reason TEXT` to go on without it",
-				link.Key, stateWord(link.State))
+				"it waits for %s, which is %s and has no delivery: run %s, or `drainboard card waive %[1]s --reason TEXT` to go on without it",
+				link.Key, stateWord(link.State), remedy)
 		}
 		keys = append(keys, link.Key)
 	}
@@ -121,18 +137,32 @@ func whyBlocked(unmet Unmet) *v1.Wait {
 }
 
 func (s *Scene) whyUnstaffed(column string) *v1.Wait {
-	why := wait(v1.WaitReason_WAIT_REASON_NO_AGENT, "no agent may work the column %s%s: add one under `agents` in the plan, and apply it", column, needs(Column(s.Board, column)))
+	cause := ""
 	for _, worker := range s.Agents {
-		if !mayWork(s.Board, worker.Agent, column) {
-			continue
+		if mayWork(s.Board, worker.Agent, column) {
+			if cause = s.Board.GetRunner().GetPausedAgents()[worker.GetName()]; cause == "" {
+				return nil
+			}
 		}
-		cause, paused := s.Board.GetRunner().GetPausedAgents()[worker.GetName()]
-		if !paused {
-			return nil
-		}
-		why = wait(v1.WaitReason_WAIT_REASON_AGENT_PAUSED, "%s", cause)
 	}
-	return why
+	if cause != "" {
+		return wait(v1.WaitReason_WAIT_REASON_AGENT_PAUSED, "%s", cause)
+	}
+	return wait(v1.WaitReason_WAIT_REASON_NO_AGENT, "no agent may work the column %s%s%s: add one under `agents` in the plan, and apply it",
+		column, needs(Column(s.Board, column)), s.unheld(Column(s.Board, column)))
+}
+
+// unheld names the capabilities that a column asks for and none of the board's agents holds.
+func (s *Scene) unheld(column *v1.Column) string {
+	missing := slices.DeleteFunc(slices.Concat(column.GetRequires().GetAll(), column.GetRequires().GetAny()), func(capability string) bool {
+		return slices.ContainsFunc(s.Agents, func(w Worker) bool {
+			return onBoard(s.Board, w.Agent) && slices.Contains(w.GetCapabilities(), capability)
+		})
+	})
+	if len(missing) == 0 {
+		return ""
+	}
+	return " (no agent holds " + strings.Join(missing, " or ") + ")"
 }
 
 func needs(column *v1.Column) string {
@@ -151,6 +181,9 @@ func needs(column *v1.Column) string {
 }
 
 func (s *Scene) whyAreaBusy(card string, areas []string) *v1.Wait {
+	if len(areas) == 0 {
+		return nil
+	}
 	for _, claim := range s.Active {
 		if claim.Card != card && claim.Step != StepLook && glob.Overlap(areas, claim.Areas) {
 			return wait(v1.WaitReason_WAIT_REASON_AREA_BUSY, "it starts once %s is done working in the same area", claim.Card)
@@ -181,6 +214,9 @@ func (s *Scene) whyNoHost() *v1.Wait {
 }
 
 func (s *Scene) whyFull(column string) *v1.Wait {
+	if s.FreeLanes() == 0 && s.Running() < Lanes(s.Board) {
+		return wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and starts when fewer cards wait to land")
+	}
 	if s.FreeLanes() == 0 {
 		return wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and all %d lanes are busy: wait, or raise `lanes`", Lanes(s.Board))
 	}

@@ -9,18 +9,32 @@ import (
 	"context"
 )
 
-const forgetAgent = `-- name: ForgetAgent :exec
+const forgetEntry = `-- name: ForgetEntry :exec
 WITH forgotten AS (
-    DELETE FROM board.applied p WHERE p.tenant_id = $1 AND p.board = $3 AND p.kind = 'agent' AND p.key = $2
+    DELETE FROM board.applied p WHERE p.tenant_id = $1 AND p.board = $4 AND p.kind = $2 AND p.key = $3
 )
-DELETE FROM board.agents a WHERE a.tenant_id = $1 AND a.name = $2 AND NOT EXISTS (
-    SELECT FROM board.applied o WHERE o.tenant_id = $1 AND o.board <> $3 AND o.kind = 'agent' AND o.key = $2
-)
+DELETE FROM board.catalog e WHERE e.tenant_id = $1 AND e.kind = $2 AND e.key = $3 AND NOT EXISTS (
+    SELECT FROM board.applied o WHERE o.tenant_id = $1 AND o.board <> $4 AND o.kind = $2 AND o.key = $3
+) AND NOT (e.kind = 'label' AND EXISTS (
+    SELECT FROM board.cards c WHERE c.tenant_id = $1 AND strpos(c.labels, ' ' || e.key || ' ') > 0
+))
 `
 
-// Drops an agent from a board's plan, and removes the agent if no other plan describes it.
-func (q *Queries) ForgetAgent(ctx context.Context, tenant string, agent string, board string) error {
-	_, err := q.db.Exec(ctx, forgetAgent, tenant, agent, board)
+type ForgetEntryParams struct {
+	Tenant string
+	Kind   string
+	Key    string
+	Board  string
+}
+
+// Drops an entry of the catalog from a board's plan, and removes it if no other plan describes it and no card has it.
+func (q *Queries) ForgetEntry(ctx context.Context, arg ForgetEntryParams) error {
+	_, err := q.db.Exec(ctx, forgetEntry,
+		arg.Tenant,
+		arg.Kind,
+		arg.Key,
+		arg.Board,
+	)
 	return err
 }
 
@@ -54,12 +68,24 @@ func (q *Queries) ListApplied(ctx context.Context, tenant string, board string) 
 	return items, nil
 }
 
-const listOtherPlansOfAgent = `-- name: ListOtherPlansOfAgent :many
-SELECT board FROM board.applied WHERE tenant_id = $1 AND board <> $2 AND kind = 'agent' AND key = $3 ORDER BY board
+const listOtherPlans = `-- name: ListOtherPlans :many
+SELECT board FROM board.applied WHERE tenant_id = $1 AND board <> $2 AND kind = $3 AND key = $4 ORDER BY board
 `
 
-func (q *Queries) ListOtherPlansOfAgent(ctx context.Context, tenant string, board string, agent string) ([]string, error) {
-	rows, err := q.db.Query(ctx, listOtherPlansOfAgent, tenant, board, agent)
+type ListOtherPlansParams struct {
+	Tenant string
+	Board  string
+	Kind   string
+	Key    string
+}
+
+func (q *Queries) ListOtherPlans(ctx context.Context, arg ListOtherPlansParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, listOtherPlans,
+		arg.Tenant,
+		arg.Board,
+		arg.Kind,
+		arg.Key,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -9,47 +9,37 @@ import (
 	"context"
 )
 
-const createAssignment = `-- name: CreateAssignment :exec
-INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+const deleteAssignments = `-- name: DeleteAssignments :many
+DELETE FROM board.assignments WHERE id = ANY($1::uuid[]) RETURNING host
 `
 
-type CreateAssignmentParams struct {
-	Tenant  string
-	ID      string
-	Board   string
-	Card    string
-	Host    string
-	Run     bool
-	Target  string
-	LeaseMs int64
-	Data    []byte
+func (q *Queries) DeleteAssignments(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, deleteAssignments, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var host string
+		if err := rows.Scan(&host); err != nil {
+			return nil, err
+		}
+		items = append(items, host)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
-func (q *Queries) CreateAssignment(ctx context.Context, arg CreateAssignmentParams) error {
-	_, err := q.db.Exec(ctx, createAssignment,
-		arg.Tenant,
-		arg.ID,
-		arg.Board,
-		arg.Card,
-		arg.Host,
-		arg.Run,
-		arg.Target,
-		arg.LeaseMs,
-		arg.Data,
-	)
+const endLease = `-- name: EndLease :exec
+UPDATE board.assignments SET lease_ms = 0 WHERE tenant_id = $1 AND id = $2
+`
+
+func (q *Queries) EndLease(ctx context.Context, tenant string, iD string) error {
+	_, err := q.db.Exec(ctx, endLease, tenant, iD)
 	return err
-}
-
-const deleteAssignment = `-- name: DeleteAssignment :one
-DELETE FROM board.assignments WHERE tenant_id = $1 AND id = $2 RETURNING host
-`
-
-func (q *Queries) DeleteAssignment(ctx context.Context, tenant string, iD string) (string, error) {
-	row := q.db.QueryRow(ctx, deleteAssignment, tenant, iD)
-	var host string
-	err := row.Scan(&host)
-	return host, err
 }
 
 const findLiveRun = `-- name: FindLiveRun :one
@@ -96,7 +86,7 @@ func (q *Queries) GetAssignment(ctx context.Context, brief bool, tenant string, 
 }
 
 const listLeases = `-- name: ListLeases :many
-SELECT tenant_id, id, host, run, lease_ms FROM board.assignments
+SELECT tenant_id, id, host, run, lease_ms, stop FROM board.assignments WHERE lease_ms > 0 OR stop
 `
 
 type ListLeasesRow struct {
@@ -105,6 +95,7 @@ type ListLeasesRow struct {
 	Host     string
 	Run      bool
 	LeaseMs  int64
+	Stop     bool
 }
 
 func (q *Queries) ListLeases(ctx context.Context) ([]ListLeasesRow, error) {
@@ -122,6 +113,7 @@ func (q *Queries) ListLeases(ctx context.Context) ([]ListLeasesRow, error) {
 			&i.Host,
 			&i.Run,
 			&i.LeaseMs,
+			&i.Stop,
 		); err != nil {
 			return nil, err
 		}
@@ -188,13 +180,60 @@ func (q *Queries) ListWatchedCards(ctx context.Context, tenant string, board str
 	return items, nil
 }
 
-const stopAssignment = `-- name: StopAssignment :one
-UPDATE board.assignments SET stop = true WHERE tenant_id = $1 AND id = $2 RETURNING host
+const saveAssignments = `-- name: SaveAssignments :exec
+INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
+SELECT $1, unnest($2::uuid[]), $3, unnest($4::text[]), unnest($5::text[]), unnest($6::boolean[]),
+    unnest($7::text[]), unnest($8::bigint[]), unnest($9::bytea[])
+ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_ms, data = excluded.data
 `
 
-func (q *Queries) StopAssignment(ctx context.Context, tenant string, iD string) (string, error) {
-	row := q.db.QueryRow(ctx, stopAssignment, tenant, iD)
-	var host string
-	err := row.Scan(&host)
-	return host, err
+type SaveAssignmentsParams struct {
+	Tenant  string
+	Ids     []string
+	Board   string
+	Cards   []string
+	Hosts   []string
+	Runs    []bool
+	Targets []string
+	Leases  []int64
+	Data    [][]byte
+}
+
+func (q *Queries) SaveAssignments(ctx context.Context, arg SaveAssignmentsParams) error {
+	_, err := q.db.Exec(ctx, saveAssignments,
+		arg.Tenant,
+		arg.Ids,
+		arg.Board,
+		arg.Cards,
+		arg.Hosts,
+		arg.Runs,
+		arg.Targets,
+		arg.Leases,
+		arg.Data,
+	)
+	return err
+}
+
+const stopAssignments = `-- name: StopAssignments :many
+UPDATE board.assignments SET stop = true WHERE id = ANY($1::uuid[]) RETURNING host
+`
+
+func (q *Queries) StopAssignments(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, stopAssignments, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var host string
+		if err := rows.Scan(&host); err != nil {
+			return nil, err
+		}
+		items = append(items, host)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -49,14 +49,40 @@ func (q *Queries) ListBoards(ctx context.Context, tenant string, after string, s
 	return items, nil
 }
 
+const listBoardsWithReadyCards = `-- name: ListBoardsWithReadyCards :many
+SELECT b.key FROM board.boards b WHERE b.tenant_id = $1 AND EXISTS (
+    SELECT FROM board.cards c WHERE c.tenant_id = b.tenant_id AND c.board = b.key AND c.step = 'run' AND c.unmet = 0
+) ORDER BY b.key
+`
+
+func (q *Queries) ListBoardsWithReadyCards(ctx context.Context, tenant string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listBoardsWithReadyCards, tenant)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		items = append(items, key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listBusyBoards = `-- name: ListBusyBoards :many
 SELECT b.tenant_id, b.key FROM board.boards b WHERE b.starting AND EXISTS (
     SELECT FROM board.cards c WHERE c.tenant_id = b.tenant_id AND c.board = b.key AND c.step = 'run' AND c.unmet = 0
 )
 UNION
 SELECT tenant_id, board FROM board.cards
-WHERE (step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
-    AND step IN ('recheck', 'land', 'settle')
+WHERE (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
+    AND step IN ('recheck', 'cited', 'land', 'settle')
 `
 
 type ListBusyBoardsRow struct {

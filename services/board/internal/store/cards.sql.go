@@ -18,8 +18,68 @@ func (q *Queries) AnalyzeCards(ctx context.Context) error {
 	return err
 }
 
+const countOpenCards = `-- name: CountOpenCards :many
+SELECT column_key, count(*)::integer AS cards FROM board.cards WHERE tenant_id = $1 AND board = $2 AND counted GROUP BY 1
+`
+
+type CountOpenCardsRow struct {
+	ColumnKey string
+	Cards     int32
+}
+
+func (q *Queries) CountOpenCards(ctx context.Context, tenant string, board string) ([]CountOpenCardsRow, error) {
+	rows, err := q.db.Query(ctx, countOpenCards, tenant, board)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CountOpenCardsRow
+	for rows.Next() {
+		var i CountOpenCardsRow
+		if err := rows.Scan(&i.ColumnKey, &i.Cards); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const findLabeled = `-- name: FindLabeled :many
+SELECT board, key FROM board.cards WHERE tenant_id = $1 AND strpos(labels, $2::text) > 0 LIMIT 1
+`
+
+type FindLabeledRow struct {
+	Board string
+	Key   string
+}
+
+func (q *Queries) FindLabeled(ctx context.Context, tenant string, label string) ([]FindLabeledRow, error) {
+	rows, err := q.db.Query(ctx, findLabeled, tenant, label)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FindLabeledRow
+	for rows.Next() {
+		var i FindLabeledRow
+		if err := rows.Scan(&i.Board, &i.Key); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const getCards = `-- name: GetCards :many
-SELECT data, unmet FROM board.cards WHERE tenant_id = $1 AND board = $2 AND key = ANY($3::text[])
+SELECT found.data, found.unmet FROM unnest($1::text[]) AS wanted (key), LATERAL (
+    SELECT c.data, c.unmet FROM board.cards c WHERE c.tenant_id = $2 AND c.board = $3 AND c.key = wanted.key OFFSET 0
+) found
 `
 
 type GetCardsRow struct {
@@ -27,8 +87,9 @@ type GetCardsRow struct {
 	Unmet int32
 }
 
-func (q *Queries) GetCards(ctx context.Context, tenant string, board string, keys []string) ([]GetCardsRow, error) {
-	rows, err := q.db.Query(ctx, getCards, tenant, board, keys)
+// OFFSET 0 keeps each an index look-up, whatever the statistics say.
+func (q *Queries) GetCards(ctx context.Context, keys []string, tenant string, board string) ([]GetCardsRow, error) {
+	rows, err := q.db.Query(ctx, getCards, keys, tenant, board)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +134,7 @@ func (q *Queries) GetPlace(ctx context.Context, tenant string, board string, key
 const listActive = `-- name: ListActive :many
 SELECT key, step, areas FROM board.cards
 WHERE tenant_id = $1 AND board = $2
-    AND (step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
+    AND (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
 ORDER BY rank, position
 `
 
@@ -103,11 +164,38 @@ func (q *Queries) ListActive(ctx context.Context, tenant string, board string) (
 	return items, nil
 }
 
+const listAdvancing = `-- name: ListAdvancing :many
+SELECT key FROM board.cards
+WHERE tenant_id = $1 AND board = $2 AND step = 'advance' AND unmet = 0 AND column_key = ANY($3::text[])
+ORDER BY rank, position LIMIT 100
+`
+
+func (q *Queries) ListAdvancing(ctx context.Context, tenant string, board string, columns []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listAdvancing, tenant, board, columns)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		items = append(items, key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listCardKeys = `-- name: ListCardKeys :many
 SELECT key, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = $1 AND board = $2 AND (rank, position) > ($3::integer, $4::bigint)
     AND position > 0 AND ($5::text = '' OR column_key = $5) AND ($6::integer = 0 OR state = $6)
-ORDER BY rank, position LIMIT $7
+    AND archived = $7 AND strpos(labels, $8::text) > 0
+ORDER BY rank, position LIMIT $9
 `
 
 type ListCardKeysParams struct {
@@ -117,6 +205,8 @@ type ListCardKeysParams struct {
 	AfterPosition int64
 	ColumnKey     string
 	State         int32
+	Archived      bool
+	Label         string
 	Size          int32
 }
 
@@ -136,6 +226,8 @@ func (q *Queries) ListCardKeys(ctx context.Context, arg ListCardKeysParams) ([]L
 		arg.AfterPosition,
 		arg.ColumnKey,
 		arg.State,
+		arg.Archived,
+		arg.Label,
 		arg.Size,
 	)
 	if err != nil {
@@ -186,11 +278,63 @@ func (q *Queries) ListCardsInColumn(ctx context.Context, tenant string, board st
 	return items, nil
 }
 
+const listForPeople = `-- name: ListForPeople :many
+SELECT c.board, c.key FROM board.cards c
+WHERE c.tenant_id = $1 AND c.person AND (c.board, c.key) > ($2::text, $3::text)
+    AND ($4::text = '' OR c.board = $4) AND (c.step <> '' OR EXISTS (
+        SELECT FROM board.links l JOIN board.cards w ON (w.tenant_id, w.board, w.key) = (l.tenant_id, l.board, l.waiter)
+        WHERE (l.tenant_id, l.board, l.blocker) = (c.tenant_id, c.board, c.key) AND NOT l.met AND w.state <> ALL($5::integer[])
+    ))
+ORDER BY c.board, c.key LIMIT $6
+`
+
+type ListForPeopleParams struct {
+	Tenant     string
+	AfterBoard string
+	AfterKey   string
+	Board      string
+	Ended      []int32
+	Size       int32
+}
+
+type ListForPeopleRow struct {
+	Board string
+	Key   string
+}
+
+// A card that has ended, and so has no step, counts only while an open card waits for it.
+func (q *Queries) ListForPeople(ctx context.Context, arg ListForPeopleParams) ([]ListForPeopleRow, error) {
+	rows, err := q.db.Query(ctx, listForPeople,
+		arg.Tenant,
+		arg.AfterBoard,
+		arg.AfterKey,
+		arg.Board,
+		arg.Ended,
+		arg.Size,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListForPeopleRow
+	for rows.Next() {
+		var i ListForPeopleRow
+		if err := rows.Scan(&i.Board, &i.Key); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listReady = `-- name: ListReady :many
 SELECT key, column_key, areas, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = $1 AND board = $2 AND step = 'run' AND unmet = 0 AND column_key = ANY($3::text[])
-    AND (rank, position) > ($4::integer, $5::bigint)
-ORDER BY rank, position LIMIT $6
+    AND (rank, position) > ($4::integer, $5::bigint) AND strpos(labels, $6::text) > 0
+ORDER BY rank, position LIMIT $7
 `
 
 type ListReadyParams struct {
@@ -199,6 +343,7 @@ type ListReadyParams struct {
 	Columns       []string
 	AfterRank     int32
 	AfterPosition int64
+	Label         string
 	Size          int32
 }
 
@@ -218,6 +363,7 @@ func (q *Queries) ListReady(ctx context.Context, arg ListReadyParams) ([]ListRea
 		arg.Columns,
 		arg.AfterRank,
 		arg.AfterPosition,
+		arg.Label,
 		arg.Size,
 	)
 	if err != nil {
@@ -247,7 +393,7 @@ func (q *Queries) ListReady(ctx context.Context, arg ListReadyParams) ([]ListRea
 
 const listWaiting = `-- name: ListWaiting :many
 SELECT key, (count(*) OVER ())::integer AS total FROM board.cards
-WHERE tenant_id = $1 AND board = $2 AND (step IN ('run', 'person') OR (step IN ('recheck', 'land') AND unmet > 0))
+WHERE tenant_id = $1 AND board = $2 AND (step IN ('run', 'person', 'advance') OR (step IN ('recheck', 'land') AND unmet > 0))
 ORDER BY step = 'run', unmet > 0, rank, position LIMIT $3
 `
 
@@ -277,12 +423,13 @@ func (q *Queries) ListWaiting(ctx context.Context, tenant string, board string, 
 }
 
 const saveCards = `-- name: SaveCards :exec
-INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, rank, position)
+INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person, rank, position)
 SELECT $1, $2, unnest($3::text[]), unnest($4::bytea[]), unnest($5::text[]), unnest($6::integer[]),
-    unnest($7::text[]), unnest($8::text[]), unnest($9::integer[]), unnest($10::bigint[])
+    unnest($7::text[]), unnest($8::text[]), unnest($9::text[]), unnest($10::boolean[]),
+    unnest($11::boolean[]), unnest($12::boolean[]), unnest($13::integer[]), unnest($14::bigint[])
 ON CONFLICT (tenant_id, board, key) DO UPDATE
-SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step,
-    areas = excluded.areas, rank = excluded.rank
+SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step, areas = excluded.areas,
+    labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person, rank = excluded.rank
 `
 
 type SaveCardsParams struct {
@@ -294,6 +441,10 @@ type SaveCardsParams struct {
 	States    []int32
 	Steps     []string
 	Areas     []string
+	Labels    []string
+	Archived  []bool
+	Counted   []bool
+	Person    []bool
 	Ranks     []int32
 	Positions []int64
 }
@@ -309,6 +460,10 @@ func (q *Queries) SaveCards(ctx context.Context, arg SaveCardsParams) error {
 		arg.States,
 		arg.Steps,
 		arg.Areas,
+		arg.Labels,
+		arg.Archived,
+		arg.Counted,
+		arg.Person,
 		arg.Ranks,
 		arg.Positions,
 	)

@@ -45,22 +45,30 @@ func (q *Queries) AnalyzeLinks(ctx context.Context) error {
 }
 
 const listBlockers = `-- name: ListBlockers :many
-SELECT DISTINCT blocker FROM board.links WHERE tenant_id = $1 AND board = $2 AND waiter = $3 ORDER BY blocker
+SELECT found.waiter, found.blocker FROM unnest($1::text[]) AS wanted (key), LATERAL (
+    SELECT DISTINCT l.waiter, l.blocker FROM board.links l WHERE l.tenant_id = $2 AND l.board = $3 AND l.waiter = wanted.key
+    ORDER BY l.blocker
+) found
 `
 
-func (q *Queries) ListBlockers(ctx context.Context, tenant string, board string, waiter string) ([]string, error) {
-	rows, err := q.db.Query(ctx, listBlockers, tenant, board, waiter)
+type ListBlockersRow struct {
+	Waiter  string
+	Blocker string
+}
+
+func (q *Queries) ListBlockers(ctx context.Context, waiters []string, tenant string, board string) ([]ListBlockersRow, error) {
+	rows, err := q.db.Query(ctx, listBlockers, waiters, tenant, board)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []ListBlockersRow
 	for rows.Next() {
-		var blocker string
-		if err := rows.Scan(&blocker); err != nil {
+		var i ListBlockersRow
+		if err := rows.Scan(&i.Waiter, &i.Blocker); err != nil {
 			return nil, err
 		}
-		items = append(items, blocker)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -191,24 +199,28 @@ func (q *Queries) RemoveLinks(ctx context.Context, arg RemoveLinksParams) error 
 
 const setLinksMet = `-- name: SetLinksMet :exec
 UPDATE board.links SET met = CASE WHEN child THEN $1::boolean ELSE $2::boolean END
-WHERE tenant_id = $3 AND board = $4 AND blocker = $5
+WHERE ctid = ANY(ARRAY(
+    SELECT found.place FROM unnest($3::text[]) AS changed (key), LATERAL (
+        SELECT l.ctid AS place FROM board.links l WHERE l.tenant_id = $4 AND l.board = $5 AND l.blocker = changed.key OFFSET 0
+    ) found
+))
 `
 
 type SetLinksMetParams struct {
 	AsChild   bool
 	AsBlocker bool
+	Blockers  []string
 	Tenant    string
 	Board     string
-	Blocker   string
 }
 
 func (q *Queries) SetLinksMet(ctx context.Context, arg SetLinksMetParams) error {
 	_, err := q.db.Exec(ctx, setLinksMet,
 		arg.AsChild,
 		arg.AsBlocker,
+		arg.Blockers,
 		arg.Tenant,
 		arg.Board,
-		arg.Blocker,
 	)
 	return err
 }

@@ -10,14 +10,14 @@ import (
 )
 
 const addRequest = `-- name: AddRequest :exec
-INSERT INTO board.requests (tenant_id, board, id, card) VALUES ($1, $2, $3, $4)
+INSERT INTO board.requests (tenant_id, board, id, cards) VALUES ($1, $2, $3, $4)
 `
 
 type AddRequestParams struct {
 	Tenant string
 	Board  string
 	ID     []byte
-	Card   string
+	Cards  string
 }
 
 func (q *Queries) AddRequest(ctx context.Context, arg AddRequestParams) error {
@@ -25,18 +25,18 @@ func (q *Queries) AddRequest(ctx context.Context, arg AddRequestParams) error {
 		arg.Tenant,
 		arg.Board,
 		arg.ID,
-		arg.Card,
+		arg.Cards,
 	)
 	return err
 }
 
 const getRequest = `-- name: GetRequest :one
-SELECT card FROM board.requests WHERE tenant_id = $1 AND board = $2 AND id = $3
+SELECT cards FROM board.requests WHERE tenant_id = $1 AND board = $2 AND id = $3
 `
 
 func (q *Queries) GetRequest(ctx context.Context, tenant string, board string, iD []byte) (string, error) {
 	row := q.db.QueryRow(ctx, getRequest, tenant, board, iD)
-	var card string
-	err := row.Scan(&card)
-	return card, err
+	var cards string
+	err := row.Scan(&cards)
+	return cards, err
 }

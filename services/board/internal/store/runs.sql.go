@@ -9,50 +9,88 @@ import (
 	"context"
 )
 
-const createRun = `-- name: CreateRun :exec
+const createRuns = `-- name: CreateRuns :exec
 INSERT INTO board.runs (tenant_id, id, board, card, data, contract, agent, slot)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+SELECT $1, unnest($2::uuid[]), $3, unnest($4::text[]), unnest($5::bytea[]), unnest($6::bytea[]),
+    unnest($7::text[]), unnest($8::integer[])
 `
 
-type CreateRunParams struct {
-	Tenant   string
-	ID       string
-	Board    string
-	Card     string
-	Data     []byte
-	Contract []byte
-	Agent    string
-	Slot     int32
+type CreateRunsParams struct {
+	Tenant    string
+	Ids       []string
+	Board     string
+	Cards     []string
+	Data      [][]byte
+	Contracts [][]byte
+	Agents    []string
+	Slots     []int32
 }
 
-func (q *Queries) CreateRun(ctx context.Context, arg CreateRunParams) error {
-	_, err := q.db.Exec(ctx, createRun,
+func (q *Queries) CreateRuns(ctx context.Context, arg CreateRunsParams) error {
+	_, err := q.db.Exec(ctx, createRuns,
 		arg.Tenant,
-		arg.ID,
+		arg.Ids,
 		arg.Board,
-		arg.Card,
+		arg.Cards,
 		arg.Data,
-		arg.Contract,
-		arg.Agent,
-		arg.Slot,
+		arg.Contracts,
+		arg.Agents,
+		arg.Slots,
 	)
 	return err
 }
 
-const getRun = `-- name: GetRun :one
-SELECT data, contract FROM board.runs WHERE tenant_id = $1 AND board = $2 AND id = $3
+const getRuns = `-- name: GetRuns :many
+SELECT r.data, (CASE WHEN $1::boolean THEN '' ELSE r.contract END)::bytea AS contract,
+    coalesce(a.stop, false)::boolean AS stop, coalesce(a.lease_ms, 0)::bigint AS lease_ms
+FROM board.runs r LEFT JOIN board.assignments a ON a.id = r.id AND a.id = ANY($2::uuid[])
+WHERE r.id = ANY($2::uuid[]) AND (r.tenant_id = $3 AND r.board = $4) IS TRUE
 `
 
-type GetRunRow struct {
-	Data     []byte
-	Contract []byte
+type GetRunsParams struct {
+	Brief  bool
+	Ids    []string
+	Tenant string
+	Board  string
 }
 
-func (q *Queries) GetRun(ctx context.Context, tenant string, board string, iD string) (GetRunRow, error) {
-	row := q.db.QueryRow(ctx, getRun, tenant, board, iD)
-	var i GetRunRow
-	err := row.Scan(&i.Data, &i.Contract)
-	return i, err
+type GetRunsRow struct {
+	Data     []byte
+	Contract []byte
+	Stop     bool
+	LeaseMs  int64
+}
+
+// Each with whether it has been told to stop, and its lease.
+// IS TRUE leaves the primary key as the only way in.
+func (q *Queries) GetRuns(ctx context.Context, arg GetRunsParams) ([]GetRunsRow, error) {
+	rows, err := q.db.Query(ctx, getRuns,
+		arg.Brief,
+		arg.Ids,
+		arg.Tenant,
+		arg.Board,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []GetRunsRow
+	for rows.Next() {
+		var i GetRunsRow
+		if err := rows.Scan(
+			&i.Data,
+			&i.Contract,
+			&i.Stop,
+			&i.LeaseMs,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const listRuns = `-- name: ListRuns :many
@@ -140,23 +178,41 @@ func (q *Queries) ListRunsOfCard(ctx context.Context, arg ListRunsOfCardParams) 
 	return items, nil
 }
 
-const saveRun = `-- name: SaveRun :exec
-UPDATE board.runs SET data = $1, live = $2 WHERE tenant_id = $3 AND id = $4
+const listSlots = `-- name: ListSlots :many
+SELECT agent, slot FROM board.runs WHERE tenant_id = $1 AND live
 `
 
-type SaveRunParams struct {
-	Data   []byte
-	Live   bool
-	Tenant string
-	ID     string
+type ListSlotsRow struct {
+	Agent string
+	Slot  int32
 }
 
-func (q *Queries) SaveRun(ctx context.Context, arg SaveRunParams) error {
-	_, err := q.db.Exec(ctx, saveRun,
-		arg.Data,
-		arg.Live,
-		arg.Tenant,
-		arg.ID,
-	)
+func (q *Queries) ListSlots(ctx context.Context, tenant string) ([]ListSlotsRow, error) {
+	rows, err := q.db.Query(ctx, listSlots, tenant)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListSlotsRow
+	for rows.Next() {
+		var i ListSlotsRow
+		if err := rows.Scan(&i.Agent, &i.Slot); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const saveRuns = `-- name: SaveRuns :exec
+UPDATE board.runs SET data = ($1::bytea[])[array_position($2::uuid[], id)], live = ($3::boolean[])[array_position($2::uuid[], id)]
+WHERE id = ANY($2::uuid[])
+`
+
+func (q *Queries) SaveRuns(ctx context.Context, data [][]byte, ids []string, live []bool) error {
+	_, err := q.db.Exec(ctx, saveRuns, data, ids, live)
 	return err
 }

@@ -22,7 +22,7 @@ func (q *Queries) CountTokens(ctx context.Context, tenant string, role int32) (i
 }
 
 const createToken = `-- name: CreateToken :exec
-INSERT INTO board.tokens (tenant_id, id, hash, name, role) VALUES ($1, $2, $3, $4, $5)
+INSERT INTO board.tokens (tenant_id, id, hash, name, role, agent) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (hash) DO NOTHING
 `
 
@@ -32,6 +32,7 @@ type CreateTokenParams struct {
 	Hash   []byte
 	Name   string
 	Role   int32
+	Agent  string
 }
 
 // A hash that is known stays as it is, so a revoked token is not brought back.
@@ -42,12 +43,13 @@ func (q *Queries) CreateToken(ctx context.Context, arg CreateTokenParams) error 
 		arg.Hash,
 		arg.Name,
 		arg.Role,
+		arg.Agent,
 	)
 	return err
 }
 
 const findToken = `-- name: FindToken :one
-SELECT t.tenant_id, t.name, t.role, tenants.first
+SELECT t.tenant_id, t.name, t.role, t.agent, tenants.first
 FROM board.tokens t JOIN board.tenants ON tenants.id = t.tenant_id
 WHERE t.hash = $1 AND t.revoke_time IS NULL
 `
@@ -56,6 +58,7 @@ type FindTokenRow struct {
 	TenantID string
 	Name     string
 	Role     int32
+	Agent    string
 	First    bool
 }
 
@@ -66,13 +69,14 @@ func (q *Queries) FindToken(ctx context.Context, hash []byte) (FindTokenRow, err
 		&i.TenantID,
 		&i.Name,
 		&i.Role,
+		&i.Agent,
 		&i.First,
 	)
 	return i, err
 }
 
 const listTokens = `-- name: ListTokens :many
-SELECT id, name, role, create_time FROM board.tokens
+SELECT id, name, role, agent, create_time FROM board.tokens
 WHERE tenant_id = $1 AND revoke_time IS NULL ORDER BY create_time, id
 `
 
@@ -80,6 +84,7 @@ type ListTokensRow struct {
 	ID         string
 	Name       string
 	Role       int32
+	Agent      string
 	CreateTime time.Time
 }
 
@@ -96,6 +101,7 @@ func (q *Queries) ListTokens(ctx context.Context, tenant string) ([]ListTokensRo
 			&i.ID,
 			&i.Name,
 			&i.Role,
+			&i.Agent,
 			&i.CreateTime,
 		); err != nil {
 			return nil, err
@@ -110,13 +116,14 @@ func (q *Queries) ListTokens(ctx context.Context, tenant string) ([]ListTokensRo
 
 const revokeToken = `-- name: RevokeToken :one
 UPDATE board.tokens SET revoke_time = coalesce(revoke_time, now()) WHERE tenant_id = $1 AND id = $2
-RETURNING id, name, role, create_time
+RETURNING id, name, role, agent, create_time
 `
 
 type RevokeTokenRow struct {
 	ID         string
 	Name       string
 	Role       int32
+	Agent      string
 	CreateTime time.Time
 }
 
@@ -127,6 +134,7 @@ func (q *Queries) RevokeToken(ctx context.Context, tenant string, iD string) (Re
 		&i.ID,
 		&i.Name,
 		&i.Role,
+		&i.Agent,
 		&i.CreateTime,
 	)
 	return i, err

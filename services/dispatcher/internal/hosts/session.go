@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/dispatcher/internal/lease"
 )
 
@@ -35,7 +34,11 @@ type session struct {
 
 // hear takes one report of the host's.
 func (s *session) hear(ctx context.Context, report *fleetv1.HostStatus) error {
-	lease.Beat(ctx, s.Bus.Redis, rpc.Tenant(ctx), report)
+	var ids []string
+	for _, held := range report.GetAssignments() {
+		ids = append(ids, held.GetId())
+	}
+	lease.Beat(ctx, s.Bus.Redis, report.GetHost(), ids...)
 	if err := s.present(ctx, &fleetv1.HostStatus{Host: report.GetHost(), Capacity: report.GetCapacity(), Problem: report.GetProblem()}); err != nil {
 		return err
 	}

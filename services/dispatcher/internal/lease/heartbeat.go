@@ -6,9 +6,10 @@ import (
 	"crypto/rand"
 	"time"
 
-	"github.com/redis/go-redis/v9"
+	redis "github.com/redis/go-redis/v9"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
 )
 
 // beatTTL clears away the heartbeats of ended assignments.
@@ -21,15 +22,12 @@ func beatKey(tenant, host, assignment string) string {
 	return "drainboard:beat:" + tenant + ":" + host + ":" + assignment
 }
 
-// Beat records a heartbeat for each assignment that a host holds. A heartbeat is a value that changes, and
+// Beat records a heartbeat for each of a host's assignments. A heartbeat is a value that changes, and
 // not a time, so that no two clocks are ever compared.
-func Beat(ctx context.Context, store *redis.Client, tenant string, host *fleetv1.HostStatus) {
-	if len(host.GetAssignments()) == 0 {
-		return
-	}
+func Beat(ctx context.Context, store *redis.Client, host string, assignments ...string) {
 	pipe, value := store.Pipeline(), rand.Text()
-	for _, held := range host.GetAssignments() {
-		pipe.Set(ctx, beatKey(tenant, host.GetHost(), held.GetId()), value, beatTTL)
+	for _, id := range assignments {
+		pipe.Set(ctx, beatKey(rpc.Tenant(ctx), host, id), value, beatTTL)
 	}
 	// While Redis is down the reclaimer cannot read it either, and counts nothing.
 	_, _ = pipe.Exec(ctx)

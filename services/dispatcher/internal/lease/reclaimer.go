@@ -41,6 +41,10 @@ func (r *Reclaimer) pass(ctx context.Context) error {
 	keys := []string{gatewayKey}
 	for _, each := range listed.GetLeases() {
 		keys = append(keys, beatKey(each.GetTenant(), each.GetHost(), each.GetAssignment()))
+		if each.GetDue() {
+			// If this fails, the run is still due at the next pass.
+			_ = r.reclaim(rpc.ForTenant(ctx, each.GetTenant()), each)
+		}
 	}
 	read, err := r.Bus.Redis.MGet(ctx, keys...).Result()
 	if err != nil {

@@ -4,21 +4,14 @@ package tick
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
-
-	"github.com/bsm/redislock"
 
 	"github.com/drainboard/drainboard/pkg/client"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/pkg/telemetry"
 	"github.com/drainboard/drainboard/pkg/wake"
+	"github.com/drainboard/drainboard/services/dispatcher/internal/lease"
 )
-
-// claimTTL outlasts any healthy claim. If the lock lapses early, the board's own check still holds.
-const claimTTL = 10 * time.Second
 
 // Ticker claims cards. It serves v1.TickService.
 type Ticker struct {
@@ -71,19 +64,17 @@ func (t *Ticker) openRun(ctx context.Context, board string, card *fleetv1.Claima
 	return id, err
 }
 
-// claim calls open in the card's trace, under the card's lock. The lock only keeps replicas from racing,
-// so while Redis is down the claim goes ahead without it.
+// claim calls open in the card's trace, under the card's lock.
 func (t *Ticker) claim(ctx context.Context, name, board string, card *fleetv1.Claimable, open func(context.Context) error) error {
-	lock, err := redislock.Obtain(ctx, t.Bus.Redis, fmt.Sprintf("drainboard:%s:%s:%s:%s", name, rpc.Tenant(ctx), board, card.GetCard()), claimTTL, nil)
-	if errors.Is(err, redislock.ErrNotObtained) {
+	unlock, ok := lease.Lock(ctx, t.Bus.Redis, name, board, card.GetCard())
+	if !ok {
 		return errContended
 	}
-	if err == nil {
-		defer lock.Release(context.WithoutCancel(ctx)) //nolint:errcheck // A lock that is not released expires.
-	}
+	defer unlock()
 	ctx, span := t.Telemetry.Follow(ctx, card.GetTraceParent(), name, board, card.GetCard())
 	defer span.End()
-	if err = open(ctx); client.Reason(err) == "NOT_READY" {
+	err := open(ctx)
+	if client.Reason(err) == "NOT_READY" {
 		return errContended
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/words"
 )
 
 const (
@@ -50,6 +51,9 @@ func results(contract *v1.Contract, seen *fleetv1.RunObservation) []*v1.Criterio
 
 // criteria fails a run for each handle that did not pass. A handle that nobody ran has not passed.
 func (t trial) criteria() *failure {
+	if t.task.GetContract().GetSkipHandles() {
+		return nil
+	}
 	var f *failure
 	var reports []string
 	for i, result := range t.outcome.GetCriteria() {
@@ -72,7 +76,7 @@ func (t trial) criterion(i int, result *v1.CriterionResult) *failure {
 	criterion, command := result.GetCriterion(), handle(t.seen, i).GetCommand()
 	f, name := &failure{cause: v1.Cause_CAUSE_CRITERION_FAILED}, fmt.Sprintf("criterion %d", i+1)
 	if criterion.GetText() != "" {
-		name += " (" + excerpt(criterion.GetText()) + ")"
+		name += " (" + words.Excerpt(criterion.GetText()) + ")"
 	}
 	switch {
 	case result.GetStatus() == statusUnknown:
@@ -83,7 +87,7 @@ func (t trial) criterion(i int, result *v1.CriterionResult) *failure {
 		f.feedback = f.message + ". Ignored files do not count."
 	case criterion.GetTest() != "":
 		test := t.task.GetContract().GetWorkspace().GetTest()
-		f.message = fmt.Sprintf("%s failed: the test %s %s", name, excerpt(criterion.GetTest()), ended(command))
+		f.message = fmt.Sprintf("%s failed: the test %s %s", name, words.Excerpt(criterion.GetTest()), ended(command))
 		f.feedback = report(fmt.Sprintf("For %s, the test %s", name, criterion.GetTest()), test, command)
 		f.signature = signature(test, command, t.seen.GetLane(), criterion.GetTest())
 	default:

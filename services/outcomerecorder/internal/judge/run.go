@@ -5,6 +5,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -12,6 +13,8 @@ import (
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/glob"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/words"
 )
 
 // maxWriteSet bounds the paths that an outcome lists. Every path is judged.
@@ -29,20 +32,23 @@ type failure struct {
 
 // trial is one run being judged.
 type trial struct {
-	task    *fleetv1.RunTask
-	seen    *fleetv1.RunObservation
-	outcome *v1.Outcome
+	task       *fleetv1.RunTask
+	references []*v1.Reference
+	seen       *fleetv1.RunObservation
+	outcome    *v1.Outcome
 	// declarationError says why the agent's result file could not be read.
 	declarationError error
 }
 
-// Run judges an observation. The result is what the board is told.
-func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *fleetv1.Judgement {
-	t := trial{task: task, seen: seen, outcome: facts(task, seen)}
-	t.outcome.Declaration, t.declarationError = declaration(seen.GetDeclaration())
+// Run judges an observation of a run that has added the given references. The result is what the board is told.
+func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation, references ...*v1.Reference) *fleetv1.Judgement {
+	t := trial{task: task, references: references, seen: seen, outcome: facts(task, seen)}
+	if t.outcome.Declaration = task.GetDeclaration(); task.GetAgent() != nil {
+		t.outcome.Declaration, t.declarationError = declaration(seen.GetDeclaration())
+	}
 	judged := &fleetv1.Judgement{Outcome: t.outcome, Target: seen.GetTarget()}
 	// The order is that of blame: what kept the agent from working comes before what its work lacks.
-	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.agent, t.conflicts, t.bounds, t.criteria} {
+	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.agent, t.conflicts, t.bounds, t.criteria, t.completion} {
 		if f := check(); f != nil {
 			t.outcome.Cause, t.outcome.Message, t.outcome.Feedback, judged.Signature = f.cause, f.message, f.feedback, f.signature
 			return judged
@@ -50,15 +56,44 @@ func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *fleetv1.Judgement
 	}
 	t.outcome.Succeeded = true
 	t.outcome.Verified, t.outcome.Message = tally(t.outcome.GetCriteria())
+	if task.GetContract().GetSkipHandles() {
+		t.outcome.Message = "succeeded; the criteria are for a later column"
+	}
 	return judged
 }
 
-// Lost returns the outcome of a run whose host has gone silent.
-func Lost(assignment *fleetv1.Assignment, now *timestamppb.Timestamp) *fleetv1.Judgement {
-	return Run(assignment.GetRun(), &fleetv1.RunObservation{Run: assignment.GetId(), ObserveTime: now, Fault: &fleetv1.Fault{
-		Kind:    fleetv1.FaultKind_FAULT_KIND_LOST,
-		Message: fmt.Sprintf("the lane host %s sent no heartbeat for a whole lease", assignment.GetHost()),
-	}})
+// Unobserved judges an outside agent's run that gives a lane host nothing to look at.
+func Unobserved(run *v1.Run, said *v1.Declaration, now *timestamppb.Timestamp) *fleetv1.Judgement {
+	task := &fleetv1.RunTask{Contract: run.GetContract(), Declaration: said}
+	judged := Run(task, &fleetv1.RunObservation{Run: run.GetId(), ObserveTime: now}, run.GetReferences()...)
+	if outcome := judged.GetOutcome(); outcome.GetSucceeded() && run.GetContract().GetCompletion() != nil {
+		outcome.Message = "the agent says that it is done, and the completion requirement is met; nothing else was checked"
+	} else if outcome.GetSucceeded() {
+		outcome.Message = "the agent says that it is done; nothing was checked"
+	}
+	return judged
+}
+
+// Observable reports whether a lane host could see anything of the work that an outside agent cites.
+func Observable(contract *v1.Contract, citation *v1.Citation) bool {
+	checks := contract.GetWorkspace() != nil || slices.ContainsFunc(contract.GetCriteria(), func(criterion *v1.Criterion) bool {
+		return criterion.GetHandle() != nil && !criterion.GetWaived()
+	})
+	return citation.GetCommit() != "" || checks && !citation.GetKeepOnly() && !contract.GetSkipHandles()
+}
+
+// Reclaimed returns the outcome of a run whose host or outside agent will not report it.
+func Reclaimed(order *fleetv1.Order, now *timestamppb.Timestamp) *fleetv1.Judgement {
+	assignment := order.GetAssignment()
+	seen := &fleetv1.RunObservation{Run: assignment.GetId(), ObserveTime: now}
+	outside, silent := rpc.IsOutsideHost(assignment.GetHost()), "the lane host "+assignment.GetHost()
+	if outside {
+		silent = "the agent"
+	}
+	if seen.Stopped = outside && order.GetStop(); !seen.GetStopped() {
+		seen.Fault = &fleetv1.Fault{Kind: fleetv1.FaultKind_FAULT_KIND_LOST, Message: silent + " sent no heartbeat for a whole lease"}
+	}
+	return Run(assignment.GetRun(), seen)
 }
 
 func facts(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *v1.Outcome {
@@ -95,6 +130,10 @@ func (t trial) fault() *failure {
 		f.cause = v1.Cause_CAUSE_LOST
 	case fleetv1.FaultKind_FAULT_KIND_CAPTURE:
 		f.cause = v1.Cause_CAUSE_CAPTURE_FAILED
+	case fleetv1.FaultKind_FAULT_KIND_COMMIT_MISSING:
+		// A question is still worth asking when the work beside it cannot be found.
+		f.cause, f.feedback = v1.Cause_CAUSE_COMMIT_MISSING, "The last attempt's commit could not be used: "+f.message
+		return cmp.Or(t.declared(), f)
 	default:
 	}
 	return f
@@ -112,20 +151,7 @@ func (t trial) setup() *failure {
 	return f
 }
 
-// declared lets an agent stop its own card. Nothing that it says can pass one.
-func (t trial) declared() *failure {
-	switch said := t.outcome.GetDeclaration(); {
-	case said.GetQuestion() != "":
-		return &failure{cause: v1.Cause_CAUSE_QUESTION, message: "the agent asks: " + excerpt(said.GetQuestion())}
-	case said.GetVerdict() == verdictChanges:
-		findings := cmp.Or(strings.Join(said.GetFindings(), "; "), said.GetSummary(), "it gave no findings")
-		return &failure{
-			cause: v1.Cause_CAUSE_CHANGES_REQUESTED, message: "the agent asks for changes: " + excerpt(findings),
-			feedback: "The last review asked for these changes: " + findings,
-		}
-	}
-	return nil
-}
+func (t trial) declared() *failure { return stop(t.outcome.GetDeclaration()) }
 
 func (t trial) agent() *failure {
 	result := t.seen.GetAgent()
@@ -146,7 +172,7 @@ func (t trial) agent() *failure {
 		return &failure{cause: v1.Cause_CAUSE_AGENT_FAILED, message: "the agent " + ended(result), feedback: report("Your last attempt", "", result)}
 	case t.declarationError != nil:
 		message := fmt.Sprintf("the file named by DRAINBOARD_RESULT is not a valid declaration: %v", t.declarationError)
-		return &failure{cause: v1.Cause_CAUSE_BAD_DECLARATION, message: excerpt(message), feedback: "In your last attempt, " + message}
+		return &failure{cause: v1.Cause_CAUSE_BAD_DECLARATION, message: words.Excerpt(message), feedback: "In your last attempt, " + message}
 	}
 	return nil
 }

@@ -7,12 +7,12 @@ import (
 	"unicode"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	"github.com/drainboard/drainboard/pkg/words"
 )
 
 const (
 	namesInMessage  = 5
 	namesInFeedback = 200
-	excerptLength   = 300
 )
 
 // text makes a command's output or a path fit for a message.
@@ -20,32 +20,13 @@ func text(data []byte) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(string(data), "\x00", "\uFFFD"), "\uFFFD")
 }
 
-// excerpt shortens words to what fits in one line of a message.
-func excerpt(words string) string {
-	runes := []rune(printable(strings.Join(strings.Fields(words), " ")))
-	if len(runes) > excerptLength {
-		return string(runes[:excerptLength]) + "…"
-	}
-	return string(runes)
-}
-
-// printable keeps the terminal escapes of an agent's output or file names out of a message.
-func printable(words string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, words)
-}
-
 func lastLine(output []byte) string {
 	trimmed := strings.TrimSpace(text(output))
-	return excerpt(trimmed[strings.LastIndexByte(trimmed, '\n')+1:])
+	return words.Excerpt(trimmed[strings.LastIndexByte(trimmed, '\n')+1:])
 }
 
 func names(paths []string, limit int) string {
-	listed := printable(strings.Join(paths[:min(len(paths), limit)], ", "))
+	listed := words.Printable(strings.Join(paths[:min(len(paths), limit)], ", "))
 	if len(paths) > limit {
 		return fmt.Sprintf("%s and %d more", listed, len(paths)-limit)
 	}

@@ -40,11 +40,11 @@ func (r Recorder) ReadLog(request *v1.ReadLogRequest, stream grpc.ServerStreamin
 	ctx, offset, known := stream.Context(), request.GetOffset(), false
 	return r.Bus.Until(ctx, func() (bool, error) {
 		// A host sends its whole log before its assignment ends, so a read made after seeing that end misses nothing.
-		assignment, err := r.assignment(ctx, request.GetLog(), "", true)
+		order, err := r.order(ctx, request.GetLog(), "", true)
 		if err != nil {
 			return false, err
 		}
-		live := assignment != nil && assignment.GetBoard() == request.GetBoard()
+		live := order.GetAssignment().GetBoard() == request.GetBoard()
 		if offset, err = r.sendLog(ctx, request, offset, stream); err != nil {
 			return false, err
 		}

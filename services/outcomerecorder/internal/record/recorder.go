@@ -4,6 +4,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -25,15 +26,16 @@ type Recorder struct {
 	Queue    fleetv1.QueueServiceClient
 	Runs     fleetv1.RunLedgerServiceClient
 	Landings fleetv1.LandingLedgerServiceClient
+	Holds    fleetv1.HoldServiceClient
 }
 
-// assignment returns a live assignment, or nil if it is over. Unless host is empty, it must be that host's.
-func (r Recorder) assignment(ctx context.Context, id, host string, brief bool) (*fleetv1.Assignment, error) {
+// order returns a live assignment, or nil if it is over. Unless host is empty, it must be that host's.
+func (r Recorder) order(ctx context.Context, id, host string, brief bool) (*fleetv1.Order, error) {
 	order, err := r.Queue.GetAssignment(ctx, &fleetv1.GetAssignmentRequest{Assignment: id, Brief: brief})
 	if err == nil && host != "" && host != order.GetAssignment().GetHost() {
 		return nil, rpc.Errorf(codes.PermissionDenied, "NOT_OWNER", "assignment %s belongs to another lane host", id)
 	}
-	return order.GetAssignment(), unlessOver(err)
+	return order, unlessOver(err)
 }
 
 func unlessOver(err error) error {
@@ -47,13 +49,15 @@ func unlessOver(err error) error {
 // any step finds the outcome stored, and finishes the rest.
 func (r Recorder) RecordRun(ctx context.Context, request *fleetv1.RecordRunRequest) (*fleetv1.RecordRunResponse, error) {
 	seen := request.GetObservation()
-	assignment, err := r.assignment(ctx, seen.GetRun(), seen.GetHost(), false)
+	order, err := r.order(ctx, seen.GetRun(), seen.GetHost(), false)
 	if err != nil {
 		return nil, err
 	}
 	var stored *fleetv1.Judgement
-	if assignment.GetRun() != nil {
-		stored, err = r.conclude(ctx, assignment, judge.Run(assignment.GetRun(), seen), seen.GetDiff())
+	if assignment := order.GetAssignment(); assignment.GetRun() != nil {
+		end := &end{judged: judge.Run(assignment.GetRun(), seen, order.GetReferences()...), diff: seen.GetDiff()}
+		err = r.conclude(ctx, assignment.GetBoard(), end)
+		stored = end.judged
 	} else {
 		stored, _, err = r.outcome(ctx, seen.GetRun())
 	}
@@ -65,33 +69,54 @@ func (r Recorder) RecordRun(ctx context.Context, request *fleetv1.RecordRunReque
 
 // RecordLost gives a run the outcome `lost`, unless it has one.
 func (r Recorder) RecordLost(ctx context.Context, request *fleetv1.RecordLostRequest) (*fleetv1.RecordLostResponse, error) {
-	assignment, err := r.assignment(ctx, request.GetRun(), "", false)
-	if assignment.GetRun() != nil {
-		_, err = r.conclude(ctx, assignment, judge.Lost(assignment, timestamppb.Now()), nil)
+	order, err := r.order(ctx, request.GetRun(), "", false)
+	if order.GetAssignment().GetRun() != nil {
+		err = r.conclude(ctx, order.GetAssignment().GetBoard(), &end{judged: judge.Reclaimed(order, timestamppb.Now())})
 	}
 	return &fleetv1.RecordLostResponse{}, err
 }
 
-// conclude stores an outcome unless its run has one, and ends the run with whichever is stored.
-func (r Recorder) conclude(ctx context.Context, run *fleetv1.Assignment, judged *fleetv1.Judgement, diff *v1.Diff) (*fleetv1.Judgement, error) {
-	added, err := r.Queries.AddOutcome(ctx, store.AddOutcomeParams{
-		Tenant: rpc.Tenant(ctx), Run: run.GetId(), Board: run.GetBoard(), Data: database.Encode(judged), Diff: database.Encode(diff),
-	})
-	if err == nil && added == 0 {
-		judged, _, err = r.outcome(ctx, run.GetId())
+// end is a judged run on its way to the board.
+type end struct {
+	judged *fleetv1.Judgement
+	diff   *v1.Diff
+	// run is the run as it ended.
+	run *v1.Run
+}
+
+// conclude stores each outcome unless its run has one, and ends the run with whichever is stored.
+func (r Recorder) conclude(ctx context.Context, board string, ends ...*end) error {
+	rows := store.AddOutcomesParams{Tenant: rpc.Tenant(ctx), Board: board}
+	for _, each := range ends {
+		rows.Runs = append(rows.Runs, each.judged.GetOutcome().GetRun())
+		rows.Data, rows.Diffs = append(rows.Data, database.Encode(each.judged)), append(rows.Diffs, database.Encode(each.diff))
 	}
+	added, err := r.Queries.AddOutcomes(ctx, rows)
 	if err != nil {
-		return nil, fmt.Errorf("store the outcome of run %s: %w", run.GetId(), err)
+		return fmt.Errorf("store outcomes: %w", err)
 	}
-	_, err = r.Runs.PointOutcomes(ctx, &fleetv1.PointOutcomesRequest{Board: run.GetBoard(), Outcomes: []*fleetv1.Judgement{judged}})
-	r.Bus.Publish(wake.Log(run.GetId()))
-	return judged, err
+	request := &fleetv1.PointOutcomesRequest{Board: board}
+	for i, each := range ends {
+		if !slices.Contains(added, rows.Runs[i]) {
+			if each.judged, _, err = r.outcome(ctx, rows.Runs[i]); err != nil {
+				return err
+			}
+		}
+		request.Outcomes = append(request.Outcomes, each.judged)
+	}
+	pointed, err := r.Runs.PointOutcomes(ctx, request)
+	for i, run := range pointed.GetRuns() {
+		ends[i].run = run
+		r.Bus.Publish(wake.Log(run.GetId()))
+	}
+	return err
 }
 
 // RecordLanding stores the end of a landing or a watch, and tells the board.
 func (r Recorder) RecordLanding(ctx context.Context, request *fleetv1.RecordLandingRequest) (*fleetv1.RecordLandingResponse, error) {
 	seen := request.GetObservation()
-	assignment, err := r.assignment(ctx, seen.GetAssignment(), seen.GetHost(), false)
+	order, err := r.order(ctx, seen.GetAssignment(), seen.GetHost(), false)
+	assignment := order.GetAssignment()
 	if assignment == nil {
 		return &fleetv1.RecordLandingResponse{}, err
 	}

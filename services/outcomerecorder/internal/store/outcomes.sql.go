@@ -18,30 +18,45 @@ func (q *Queries) AddLateWork(ctx context.Context, tenant string, run string, re
 	return err
 }
 
-const addOutcome = `-- name: AddOutcome :execrows
-INSERT INTO recorder.outcomes (tenant_id, run, board, data, diff) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING
+const addOutcomes = `-- name: AddOutcomes :many
+INSERT INTO recorder.outcomes (tenant_id, run, board, data, diff)
+SELECT $1, unnest($2::uuid[]), $3, unnest($4::bytea[]), unnest($5::bytea[])
+ON CONFLICT DO NOTHING RETURNING run
 `
 
-type AddOutcomeParams struct {
+type AddOutcomesParams struct {
 	Tenant string
-	Run    string
+	Runs   []string
 	Board  string
-	Data   []byte
-	Diff   []byte
+	Data   [][]byte
+	Diffs  [][]byte
 }
 
-func (q *Queries) AddOutcome(ctx context.Context, arg AddOutcomeParams) (int64, error) {
-	result, err := q.db.Exec(ctx, addOutcome,
+// Returns the runs that had none.
+func (q *Queries) AddOutcomes(ctx context.Context, arg AddOutcomesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, addOutcomes,
 		arg.Tenant,
-		arg.Run,
+		arg.Runs,
 		arg.Board,
 		arg.Data,
-		arg.Diff,
+		arg.Diffs,
 	)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return result.RowsAffected(), nil
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var run string
+		if err := rows.Scan(&run); err != nil {
+			return nil, err
+		}
+		items = append(items, run)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const getDiff = `-- name: GetDiff :one

@@ -194,7 +194,7 @@ type RunTask struct {
 	// its base the latest commit of the target that it holds, and keeps and checks it like any candidate. If that base
 	// lacks a blocker's work, the target's tip is merged in first, as for earlier work.
 	CitedCommit string `protobuf:"bytes,8,opt,name=cited_commit,json=citedCommit,proto3" json:"cited_commit,omitempty"`
-	// What the outside agent declared when it ended its part.
+	// What the agent declared, if it does not run here: an outside agent, or the one whose work is checked again.
 	Declaration   *v1.Declaration `protobuf:"bytes,9,opt,name=declaration,proto3" json:"declaration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -467,9 +467,7 @@ type Order struct {
 	// The assignment, the first time that a stream names it.
 	Assignment *Assignment `protobuf:"bytes,3,opt,name=assignment,proto3" json:"assignment,omitempty"`
 	// For a run whose contract asks for a reference: those that it has added.
-	References []*v1.Reference `protobuf:"bytes,4,rep,name=references,proto3" json:"references,omitempty"`
-	// For a run: the question that it has asked, if that is still open.
-	Question      string `protobuf:"bytes,5,opt,name=question,proto3" json:"question,omitempty"`
+	References    []*v1.Reference `protobuf:"bytes,4,rep,name=references,proto3" json:"references,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -532,13 +530,6 @@ func (x *Order) GetReferences() []*v1.Reference {
 	return nil
 }
 
-func (x *Order) GetQuestion() string {
-	if x != nil {
-		return x.Question
-	}
-	return ""
-}
-
 var File_drainboard_fleet_v1_assignment_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
@@ -580,7 +571,7 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\n" +
 	"obstructed\x18\x03 \x01(\bR\n" +
 	"obstructed\x12\x12\n" +
-	"\x04look\x18\x04 \x01(\bR\x04look\"\xc2\x01\n" +
+	"\x04look\x18\x04 \x01(\bR\x04look\"\xa6\x01\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\bR\x04stop\x12?\n" +
@@ -589,8 +580,7 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"assignment\x128\n" +
 	"\n" +
 	"references\x18\x04 \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
-	"references\x12\x1a\n" +
-	"\bquestion\x18\x05 \x01(\tR\bquestionB\xde\x01\n" +
+	"referencesB\xde\x01\n" +
 	"\x17com.drainboard.fleet.v1B\x0fAssignmentProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"
 
 var (

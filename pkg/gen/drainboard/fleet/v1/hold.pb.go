@@ -249,10 +249,8 @@ type Hold struct {
 	Denial *Denial `protobuf:"bytes,1,opt,name=denial,proto3" json:"denial,omitempty"`
 	// The run, if it is the caller's, even once that has ended it.
 	Run *v1.Run `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
-	// Its assignment while it is live, with the task unless the request was brief.
-	Order *Order `protobuf:"bytes,3,opt,name=order,proto3" json:"order,omitempty"`
 	// How long it may go without a heartbeat.
-	Lease         *durationpb.Duration `protobuf:"bytes,4,opt,name=lease,proto3" json:"lease,omitempty"`
+	Lease         *durationpb.Duration `protobuf:"bytes,3,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -297,13 +295,6 @@ func (x *Hold) GetDenial() *Denial {
 func (x *Hold) GetRun() *v1.Run {
 	if x != nil {
 		return x.Run
-	}
-	return nil
-}
-
-func (x *Hold) GetOrder() *Order {
-	if x != nil {
-		return x.Order
 	}
 	return nil
 }
@@ -524,7 +515,7 @@ type CheckHoldsRequest struct {
 	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
 	// What callers say.
 	Claims []*HoldClaim `protobuf:"bytes,2,rep,name=claims,proto3" json:"claims,omitempty"`
-	// Whether to leave out tasks and contracts.
+	// Whether to leave out contracts.
 	Brief         bool `protobuf:"varint,3,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -634,12 +625,8 @@ type CiteRequest struct {
 	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
 	// Who cites.
 	Claim *HoldClaim `protobuf:"bytes,2,opt,name=claim,proto3" json:"claim,omitempty"`
-	// The commit. Empty checks the work that the card already had.
-	Commit string `protobuf:"bytes,3,opt,name=commit,proto3" json:"commit,omitempty"`
-	// What the agent declared.
-	Declaration *v1.Declaration `protobuf:"bytes,4,opt,name=declaration,proto3" json:"declaration,omitempty"`
-	// Whether the commit is only to be kept, so that no handle is run.
-	KeepOnly      bool `protobuf:"varint,5,opt,name=keep_only,json=keepOnly,proto3" json:"keep_only,omitempty"`
+	// What it hands in.
+	Citation      *v1.Citation `protobuf:"bytes,3,opt,name=citation,proto3" json:"citation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -688,32 +675,18 @@ func (x *CiteRequest) GetClaim() *HoldClaim {
 	return nil
 }
 
-func (x *CiteRequest) GetCommit() string {
+func (x *CiteRequest) GetCitation() *v1.Citation {
 	if x != nil {
-		return x.Commit
-	}
-	return ""
-}
-
-func (x *CiteRequest) GetDeclaration() *v1.Declaration {
-	if x != nil {
-		return x.Declaration
+		return x.Citation
 	}
 	return nil
-}
-
-func (x *CiteRequest) GetKeepOnly() bool {
-	if x != nil {
-		return x.KeepOnly
-	}
-	return false
 }
 
 var File_drainboard_fleet_v1_hold_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_hold_proto_rawDesc = "" +
 	"\n" +
-	"\x1edrainboard/fleet/v1/hold.proto\x12\x13drainboard.fleet.v1\x1a$drainboard/fleet/v1/assignment.proto\x1a\x1edrainboard/fleet/v1/auth.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/claim.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\"\xf4\x01\n" +
+	"\x1edrainboard/fleet/v1/hold.proto\x12\x13drainboard.fleet.v1\x1a\x1edrainboard/fleet/v1/auth.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/claim.proto\x1a\x17drainboard/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\"\xf4\x01\n" +
 	"\x03Bid\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x10\n" +
 	"\x03run\x18\x02 \x01(\tR\x03run\x12\x1e\n" +
@@ -730,12 +703,11 @@ const file_drainboard_fleet_v1_hold_proto_rawDesc = "" +
 	"\amessage\x18\x03 \x01(\tR\amessage\"R\n" +
 	"\tHoldClaim\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x123\n" +
-	"\x06caller\x18\x02 \x01(\v2\x1b.drainboard.fleet.v1.CallerR\x06caller\"\xc4\x01\n" +
+	"\x06caller\x18\x02 \x01(\v2\x1b.drainboard.fleet.v1.CallerR\x06caller\"\x92\x01\n" +
 	"\x04Hold\x123\n" +
 	"\x06denial\x18\x01 \x01(\v2\x1b.drainboard.fleet.v1.DenialR\x06denial\x12$\n" +
-	"\x03run\x18\x02 \x01(\v2\x12.drainboard.v1.RunR\x03run\x120\n" +
-	"\x05order\x18\x03 \x01(\v2\x1a.drainboard.fleet.v1.OrderR\x05order\x12/\n" +
-	"\x05lease\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x05lease\"X\n" +
+	"\x03run\x18\x02 \x01(\v2\x12.drainboard.v1.RunR\x03run\x12/\n" +
+	"\x05lease\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05lease\"X\n" +
 	"\x12OfferClaimsRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12,\n" +
 	"\x04bids\x18\x02 \x03(\v2\x18.drainboard.fleet.v1.BidR\x04bids\"C\n" +
@@ -751,13 +723,11 @@ const file_drainboard_fleet_v1_hold_proto_rawDesc = "" +
 	"\x06claims\x18\x02 \x03(\v2\x1e.drainboard.fleet.v1.HoldClaimR\x06claims\x12\x14\n" +
 	"\x05brief\x18\x03 \x01(\bR\x05brief\"E\n" +
 	"\x12CheckHoldsResponse\x12/\n" +
-	"\x05holds\x18\x01 \x03(\v2\x19.drainboard.fleet.v1.HoldR\x05holds\"\xcc\x01\n" +
+	"\x05holds\x18\x01 \x03(\v2\x19.drainboard.fleet.v1.HoldR\x05holds\"\x8e\x01\n" +
 	"\vCiteRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x124\n" +
-	"\x05claim\x18\x02 \x01(\v2\x1e.drainboard.fleet.v1.HoldClaimR\x05claim\x12\x16\n" +
-	"\x06commit\x18\x03 \x01(\tR\x06commit\x12<\n" +
-	"\vdeclaration\x18\x04 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1b\n" +
-	"\tkeep_only\x18\x05 \x01(\bR\bkeepOnly2\xcc\x03\n" +
+	"\x05claim\x18\x02 \x01(\v2\x1e.drainboard.fleet.v1.HoldClaimR\x05claim\x123\n" +
+	"\bcitation\x18\x03 \x01(\v2\x17.drainboard.v1.CitationR\bcitation2\xcc\x03\n" +
 	"\vHoldService\x12r\n" +
 	"\vOfferClaims\x12'.drainboard.fleet.v1.OfferClaimsRequest\x1a(.drainboard.fleet.v1.OfferClaimsResponse\"\x10\x82\x80\x19\f\"\n" +
 	"dispatcher\x12o\n" +
@@ -799,9 +769,8 @@ var file_drainboard_fleet_v1_hold_proto_goTypes = []any{
 	(*v1.NoClaim)(nil),          // 12: drainboard.v1.NoClaim
 	(*Caller)(nil),              // 13: drainboard.fleet.v1.Caller
 	(*v1.Run)(nil),              // 14: drainboard.v1.Run
-	(*Order)(nil),               // 15: drainboard.fleet.v1.Order
-	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
-	(*v1.Declaration)(nil),      // 17: drainboard.v1.Declaration
+	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
+	(*v1.Citation)(nil),         // 16: drainboard.v1.Citation
 }
 var file_drainboard_fleet_v1_hold_proto_depIdxs = []int32{
 	11, // 0: drainboard.fleet.v1.Bid.claim:type_name -> drainboard.v1.Claim
@@ -810,29 +779,28 @@ var file_drainboard_fleet_v1_hold_proto_depIdxs = []int32{
 	13, // 3: drainboard.fleet.v1.HoldClaim.caller:type_name -> drainboard.fleet.v1.Caller
 	1,  // 4: drainboard.fleet.v1.Hold.denial:type_name -> drainboard.fleet.v1.Denial
 	14, // 5: drainboard.fleet.v1.Hold.run:type_name -> drainboard.v1.Run
-	15, // 6: drainboard.fleet.v1.Hold.order:type_name -> drainboard.fleet.v1.Order
-	16, // 7: drainboard.fleet.v1.Hold.lease:type_name -> google.protobuf.Duration
-	0,  // 8: drainboard.fleet.v1.OfferClaimsRequest.bids:type_name -> drainboard.fleet.v1.Bid
-	0,  // 9: drainboard.fleet.v1.OfferClaimsResponse.bids:type_name -> drainboard.fleet.v1.Bid
-	0,  // 10: drainboard.fleet.v1.OpenClaimsRequest.bids:type_name -> drainboard.fleet.v1.Bid
-	0,  // 11: drainboard.fleet.v1.OpenClaimsResponse.bids:type_name -> drainboard.fleet.v1.Bid
-	2,  // 12: drainboard.fleet.v1.CheckHoldsRequest.claims:type_name -> drainboard.fleet.v1.HoldClaim
-	3,  // 13: drainboard.fleet.v1.CheckHoldsResponse.holds:type_name -> drainboard.fleet.v1.Hold
-	2,  // 14: drainboard.fleet.v1.CiteRequest.claim:type_name -> drainboard.fleet.v1.HoldClaim
-	17, // 15: drainboard.fleet.v1.CiteRequest.declaration:type_name -> drainboard.v1.Declaration
-	4,  // 16: drainboard.fleet.v1.HoldService.OfferClaims:input_type -> drainboard.fleet.v1.OfferClaimsRequest
-	6,  // 17: drainboard.fleet.v1.HoldService.OpenClaims:input_type -> drainboard.fleet.v1.OpenClaimsRequest
-	8,  // 18: drainboard.fleet.v1.HoldService.CheckHolds:input_type -> drainboard.fleet.v1.CheckHoldsRequest
-	10, // 19: drainboard.fleet.v1.HoldService.Cite:input_type -> drainboard.fleet.v1.CiteRequest
-	5,  // 20: drainboard.fleet.v1.HoldService.OfferClaims:output_type -> drainboard.fleet.v1.OfferClaimsResponse
-	7,  // 21: drainboard.fleet.v1.HoldService.OpenClaims:output_type -> drainboard.fleet.v1.OpenClaimsResponse
-	9,  // 22: drainboard.fleet.v1.HoldService.CheckHolds:output_type -> drainboard.fleet.v1.CheckHoldsResponse
-	14, // 23: drainboard.fleet.v1.HoldService.Cite:output_type -> drainboard.v1.Run
-	20, // [20:24] is the sub-list for method output_type
-	16, // [16:20] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	15, // 6: drainboard.fleet.v1.Hold.lease:type_name -> google.protobuf.Duration
+	0,  // 7: drainboard.fleet.v1.OfferClaimsRequest.bids:type_name -> drainboard.fleet.v1.Bid
+	0,  // 8: drainboard.fleet.v1.OfferClaimsResponse.bids:type_name -> drainboard.fleet.v1.Bid
+	0,  // 9: drainboard.fleet.v1.OpenClaimsRequest.bids:type_name -> drainboard.fleet.v1.Bid
+	0,  // 10: drainboard.fleet.v1.OpenClaimsResponse.bids:type_name -> drainboard.fleet.v1.Bid
+	2,  // 11: drainboard.fleet.v1.CheckHoldsRequest.claims:type_name -> drainboard.fleet.v1.HoldClaim
+	3,  // 12: drainboard.fleet.v1.CheckHoldsResponse.holds:type_name -> drainboard.fleet.v1.Hold
+	2,  // 13: drainboard.fleet.v1.CiteRequest.claim:type_name -> drainboard.fleet.v1.HoldClaim
+	16, // 14: drainboard.fleet.v1.CiteRequest.citation:type_name -> drainboard.v1.Citation
+	4,  // 15: drainboard.fleet.v1.HoldService.OfferClaims:input_type -> drainboard.fleet.v1.OfferClaimsRequest
+	6,  // 16: drainboard.fleet.v1.HoldService.OpenClaims:input_type -> drainboard.fleet.v1.OpenClaimsRequest
+	8,  // 17: drainboard.fleet.v1.HoldService.CheckHolds:input_type -> drainboard.fleet.v1.CheckHoldsRequest
+	10, // 18: drainboard.fleet.v1.HoldService.Cite:input_type -> drainboard.fleet.v1.CiteRequest
+	5,  // 19: drainboard.fleet.v1.HoldService.OfferClaims:output_type -> drainboard.fleet.v1.OfferClaimsResponse
+	7,  // 20: drainboard.fleet.v1.HoldService.OpenClaims:output_type -> drainboard.fleet.v1.OpenClaimsResponse
+	9,  // 21: drainboard.fleet.v1.HoldService.CheckHolds:output_type -> drainboard.fleet.v1.CheckHoldsResponse
+	14, // 22: drainboard.fleet.v1.HoldService.Cite:output_type -> drainboard.v1.Run
+	19, // [19:23] is the sub-list for method output_type
+	15, // [15:19] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_hold_proto_init() }
@@ -840,7 +808,6 @@ func file_drainboard_fleet_v1_hold_proto_init() {
 	if File_drainboard_fleet_v1_hold_proto != nil {
 		return
 	}
-	file_drainboard_fleet_v1_assignment_proto_init()
 	file_drainboard_fleet_v1_auth_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -16,16 +16,20 @@ CREATE TABLE board.tokens (
     hash        bytea NOT NULL UNIQUE,
     name        text NOT NULL,
     role        integer NOT NULL,
+    -- The outside agent that it acts as, if any.
+    agent       text NOT NULL,
     create_time timestamptz NOT NULL DEFAULT now(),
     revoke_time timestamptz,
     PRIMARY KEY (tenant_id, id)
 );
 
-CREATE TABLE board.agents (
+-- What a tenant's boards share.
+CREATE TABLE board.catalog (
     tenant_id uuid NOT NULL REFERENCES board.tenants,
-    name      text COLLATE "C" NOT NULL,
+    kind      text COLLATE "C" NOT NULL CHECK (kind IN ('agent', 'capability', 'label')),
+    key       text COLLATE "C" NOT NULL,
     data      bytea NOT NULL,
-    PRIMARY KEY (tenant_id, name)
+    PRIMARY KEY (tenant_id, kind, key)
 );
 
 CREATE TABLE board.hosts (
@@ -61,6 +65,13 @@ CREATE TABLE board.cards (
     step       text COLLATE "C" NOT NULL,
     -- Its globs, as a JSON array.
     areas      text NOT NULL,
+    -- The ids of its labels, each between spaces.
+    labels     text NOT NULL,
+    archived   boolean NOT NULL,
+    -- Whether it counts against its column's WIP limit.
+    counted    boolean NOT NULL,
+    -- Whether it may belong in the inbox.
+    person     boolean NOT NULL,
     -- Cards are ordered by rank, which is 0 for urgent ones, and then by position.
     rank       integer NOT NULL,
     position   bigint NOT NULL,
@@ -74,7 +85,20 @@ CREATE TABLE board.cards (
 CREATE INDEX cards_in_order ON board.cards (tenant_id, board, rank, position) WHERE position > 0;
 CREATE INDEX cards_ready ON board.cards (tenant_id, board, rank, position) WHERE step = 'run' AND unmet = 0;
 CREATE INDEX cards_active ON board.cards (tenant_id, board, rank, position)
-    WHERE step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0);
+    WHERE step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0);
+CREATE INDEX cards_advancing ON board.cards (tenant_id, board, column_key, rank, position) WHERE step = 'advance' AND unmet = 0;
+CREATE INDEX cards_counted ON board.cards (tenant_id, board, column_key) WHERE counted;
+CREATE INDEX cards_for_people ON board.cards (tenant_id, board, key) WHERE person;
+
+CREATE TABLE board.comments (
+    tenant_id uuid NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    card      text COLLATE "C" NOT NULL,
+    number    bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    data      bytea NOT NULL,
+    PRIMARY KEY (tenant_id, board, card, number),
+    FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
+);
 
 -- The waits-for graph: a card waits for its blockers, and a parent for its children.
 CREATE TABLE board.links (
@@ -122,7 +146,8 @@ CREATE TABLE board.runs (
     -- Which of its agent's slots it holds, from 1; 0 if the agent has no ceiling.
     slot      integer NOT NULL,
     live      boolean NOT NULL DEFAULT true,
-    PRIMARY KEY (tenant_id, id),
+    -- Ids are random, and no other index could be mistaken for this one.
+    PRIMARY KEY (id),
     FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
 );
 CREATE UNIQUE INDEX runs_one_live_per_card ON board.runs (tenant_id, board, card) WHERE live;
@@ -133,17 +158,19 @@ CREATE INDEX runs_of_card ON board.runs (tenant_id, board, card, number);
 -- Live assignments only.
 CREATE TABLE board.assignments (
     tenant_id uuid NOT NULL,
-    id        uuid NOT NULL UNIQUE,
+    id        uuid NOT NULL,
     board     text COLLATE "C" NOT NULL,
     card      text COLLATE "C" NOT NULL,
+    -- A lane host, or agent/NAME for an outside agent.
     host      text COLLATE "C" NOT NULL,
     run       boolean NOT NULL,
     -- For a landing, its repository and branch; otherwise empty.
     target    text NOT NULL,
+    -- Zero while nobody owes a heartbeat.
     lease_ms  bigint NOT NULL,
     stop      boolean NOT NULL DEFAULT false,
     data      bytea NOT NULL,
-    PRIMARY KEY (tenant_id, id),
+    PRIMARY KEY (id),
     FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
 );
 CREATE INDEX assignments_of_host ON board.assignments (tenant_id, host);
@@ -167,17 +194,17 @@ CREATE TABLE board.events (
     PRIMARY KEY (tenant_id, board, sequence)
 );
 
--- Requests that have been carried out, with the key of the card that each was about.
+-- Requests that have been carried out, each with the keys of the cards that it made, between spaces.
 CREATE TABLE board.requests (
     tenant_id   uuid NOT NULL,
     board       text COLLATE "C" NOT NULL,
     id          bytea NOT NULL,
-    card        text NOT NULL,
+    cards       text NOT NULL,
     create_time timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (tenant_id, board, id)
 );
 
--- What a plan last said of a board, an agent or a card: the base against which the next plan is merged.
+-- What a plan last said of a board, a card or an entry of the catalog: the base against which the next plan is merged.
 CREATE TABLE board.applied (
     tenant_id uuid NOT NULL,
     board     text COLLATE "C" NOT NULL,

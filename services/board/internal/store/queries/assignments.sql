@@ -1,12 +1,17 @@
--- name: CreateAssignment :exec
+-- name: SaveAssignments :exec
 INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
-VALUES (@tenant, @id, @board, @card, @host, @run, @target, @lease_ms, @data);
+SELECT @tenant, unnest(@ids::uuid[]), @board, unnest(@cards::text[]), unnest(@hosts::text[]), unnest(@runs::boolean[]),
+    unnest(@targets::text[]), unnest(@leases::bigint[]), unnest(@data::bytea[])
+ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_ms, data = excluded.data;
 
--- name: StopAssignment :one
-UPDATE board.assignments SET stop = true WHERE tenant_id = @tenant AND id = @id RETURNING host;
+-- name: EndLease :exec
+UPDATE board.assignments SET lease_ms = 0 WHERE tenant_id = @tenant AND id = @id;
 
--- name: DeleteAssignment :one
-DELETE FROM board.assignments WHERE tenant_id = @tenant AND id = @id RETURNING host;
+-- name: StopAssignments :many
+UPDATE board.assignments SET stop = true WHERE id = ANY(@ids::uuid[]) RETURNING host;
+
+-- name: DeleteAssignments :many
+DELETE FROM board.assignments WHERE id = ANY(@ids::uuid[]) RETURNING host;
 
 -- name: GetAssignment :one
 SELECT board, card, host, stop, (CASE WHEN @brief::boolean THEN '' ELSE data END)::bytea AS data
@@ -20,7 +25,7 @@ SELECT id, stop, (CASE WHEN id::text = ANY(@known::text[]) THEN '' ELSE data END
 FROM board.assignments WHERE tenant_id = @tenant AND host = @host ORDER BY id;
 
 -- name: ListLeases :many
-SELECT tenant_id, id, host, run, lease_ms FROM board.assignments;
+SELECT tenant_id, id, host, run, lease_ms, stop FROM board.assignments WHERE lease_ms > 0 OR stop;
 
 -- name: ListWatchedCards :many
 SELECT card FROM board.assignments WHERE tenant_id = @tenant AND board = @board AND NOT run AND target = '';

@@ -20,5 +20,10 @@ SELECT b.tenant_id, b.key FROM board.boards b WHERE b.starting AND EXISTS (
 )
 UNION
 SELECT tenant_id, board FROM board.cards
-WHERE (step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
-    AND step IN ('recheck', 'land', 'settle');
+WHERE (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
+    AND step IN ('recheck', 'cited', 'land', 'settle');
+
+-- name: ListBoardsWithReadyCards :many
+SELECT b.key FROM board.boards b WHERE b.tenant_id = @tenant AND EXISTS (
+    SELECT FROM board.cards c WHERE c.tenant_id = b.tenant_id AND c.board = b.key AND c.step = 'run' AND c.unmet = 0
+) ORDER BY b.key;

@@ -1,14 +1,18 @@
 -- name: GetCards :many
-SELECT data, unmet FROM board.cards WHERE tenant_id = @tenant AND board = @board AND key = ANY(@keys::text[]);
+-- OFFSET 0 keeps each an index look-up, whatever the statistics say.
+SELECT found.data, found.unmet FROM unnest(@keys::text[]) AS wanted (key), LATERAL (
+    SELECT c.data, c.unmet FROM board.cards c WHERE c.tenant_id = @tenant AND c.board = @board AND c.key = wanted.key OFFSET 0
+) found;
 
 -- name: SaveCards :exec
 -- A position is given only to a new card.
-INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, rank, position)
+INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person, rank, position)
 SELECT @tenant, @board, unnest(@keys::text[]), unnest(@data::bytea[]), unnest(@columns::text[]), unnest(@states::integer[]),
-    unnest(@steps::text[]), unnest(@areas::text[]), unnest(@ranks::integer[]), unnest(@positions::bigint[])
+    unnest(@steps::text[]), unnest(@areas::text[]), unnest(@labels::text[]), unnest(@archived::boolean[]),
+    unnest(@counted::boolean[]), unnest(@person::boolean[]), unnest(@ranks::integer[]), unnest(@positions::bigint[])
 ON CONFLICT (tenant_id, board, key) DO UPDATE
-SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step,
-    areas = excluded.areas, rank = excluded.rank;
+SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step, areas = excluded.areas,
+    labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person, rank = excluded.rank;
 
 -- name: AnalyzeCards :exec
 ANALYZE (SKIP_LOCKED) board.cards (tenant_id, board, key, step, unmet, rank, position);
@@ -18,23 +22,24 @@ ANALYZE (SKIP_LOCKED) board.cards (tenant_id, board, key, step, unmet, rank, pos
 SELECT key, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = @tenant AND board = @board AND (rank, position) > (@after_rank::integer, @after_position::bigint)
     AND position > 0 AND (@column_key::text = '' OR column_key = @column_key) AND (@state::integer = 0 OR state = @state)
+    AND archived = @archived AND strpos(labels, @label::text) > 0
 ORDER BY rank, position LIMIT @size;
 
 -- name: ListReady :many
 SELECT key, column_key, areas, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = @tenant AND board = @board AND step = 'run' AND unmet = 0 AND column_key = ANY(@columns::text[])
-    AND (rank, position) > (@after_rank::integer, @after_position::bigint)
+    AND (rank, position) > (@after_rank::integer, @after_position::bigint) AND strpos(labels, @label::text) > 0
 ORDER BY rank, position LIMIT @size;
 
 -- name: ListActive :many
 SELECT key, step, areas FROM board.cards
 WHERE tenant_id = @tenant AND board = @board
-    AND (step IN ('running', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
+    AND (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
 ORDER BY rank, position;
 
 -- name: ListWaiting :many
 SELECT key, (count(*) OVER ())::integer AS total FROM board.cards
-WHERE tenant_id = @tenant AND board = @board AND (step IN ('run', 'person') OR (step IN ('recheck', 'land') AND unmet > 0))
+WHERE tenant_id = @tenant AND board = @board AND (step IN ('run', 'person', 'advance') OR (step IN ('recheck', 'land') AND unmet > 0))
 ORDER BY step = 'run', unmet > 0, rank, position LIMIT @size;
 
 -- name: ListCardsInColumn :many
@@ -60,3 +65,24 @@ FROM (
     SELECT o.key, row_number() OVER (ORDER BY o.position) AS place FROM board.cards o WHERE o.tenant_id = @tenant AND o.board = @board
 ) spread
 WHERE c.tenant_id = @tenant AND c.board = @board AND c.key = spread.key;
+
+-- name: CountOpenCards :many
+SELECT column_key, count(*)::integer AS cards FROM board.cards WHERE tenant_id = @tenant AND board = @board AND counted GROUP BY 1;
+
+-- name: ListAdvancing :many
+SELECT key FROM board.cards
+WHERE tenant_id = @tenant AND board = @board AND step = 'advance' AND unmet = 0 AND column_key = ANY(@columns::text[])
+ORDER BY rank, position LIMIT 100;
+
+-- name: ListForPeople :many
+-- A card that has ended, and so has no step, counts only while an open card waits for it.
+SELECT c.board, c.key FROM board.cards c
+WHERE c.tenant_id = @tenant AND c.person AND (c.board, c.key) > (@after_board::text, @after_key::text)
+    AND (@board::text = '' OR c.board = @board) AND (c.step <> '' OR EXISTS (
+        SELECT FROM board.links l JOIN board.cards w ON (w.tenant_id, w.board, w.key) = (l.tenant_id, l.board, l.waiter)
+        WHERE (l.tenant_id, l.board, l.blocker) = (c.tenant_id, c.board, c.key) AND NOT l.met AND w.state <> ALL(@ended::integer[])
+    ))
+ORDER BY c.board, c.key LIMIT @size;
+
+-- name: FindLabeled :many
+SELECT board, key FROM board.cards WHERE tenant_id = @tenant AND strpos(labels, @label::text) > 0 LIMIT 1;

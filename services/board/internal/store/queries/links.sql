@@ -12,10 +12,17 @@ DELETE FROM board.links WHERE tenant_id = @tenant AND board = @board AND (waiter
 
 -- name: SetLinksMet :exec
 UPDATE board.links SET met = CASE WHEN child THEN @as_child::boolean ELSE @as_blocker::boolean END
-WHERE tenant_id = @tenant AND board = @board AND blocker = @blocker;
+WHERE ctid = ANY(ARRAY(
+    SELECT found.place FROM unnest(@blockers::text[]) AS changed (key), LATERAL (
+        SELECT l.ctid AS place FROM board.links l WHERE l.tenant_id = @tenant AND l.board = @board AND l.blocker = changed.key OFFSET 0
+    ) found
+));
 
 -- name: ListBlockers :many
-SELECT DISTINCT blocker FROM board.links WHERE tenant_id = @tenant AND board = @board AND waiter = @waiter ORDER BY blocker;
+SELECT found.waiter, found.blocker FROM unnest(@waiters::text[]) AS wanted (key), LATERAL (
+    SELECT DISTINCT l.waiter, l.blocker FROM board.links l WHERE l.tenant_id = @tenant AND l.board = @board AND l.waiter = wanted.key
+    ORDER BY l.blocker
+) found;
 
 -- name: ListUnmetLinks :many
 -- The first few for each card, those that ended without a delivery first.

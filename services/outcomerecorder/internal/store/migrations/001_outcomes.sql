@@ -6,7 +6,7 @@ CREATE TABLE recorder.outcomes (
     tenant_id uuid NOT NULL,
     run       uuid NOT NULL,
     board     text NOT NULL,
-    -- A PointOutcomeRequest: the outcome, with all that the board is told of it.
+    -- A Judgement: the outcome, with all that the board is told of it.
     data      bytea NOT NULL,
     -- A Diff.
     diff      bytea NOT NULL,
@@ -42,3 +42,14 @@ CREATE TABLE recorder.log_chunks (
     PRIMARY KEY (tenant_id, board, assignment, stop),
     UNIQUE (tenant_id, board, assignment, start)
 );
+
+CREATE TABLE recorder.activities (
+    tenant_id uuid NOT NULL,
+    run       uuid NOT NULL,
+    number    bigint NOT NULL,
+    -- The id of the request that added it, if that had one.
+    request   bytea NOT NULL,
+    data      bytea NOT NULL,
+    PRIMARY KEY (tenant_id, run, number)
+);
+CREATE INDEX activities_by_request ON recorder.activities (tenant_id, run, request) WHERE request <> '';

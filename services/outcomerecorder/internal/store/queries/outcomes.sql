@@ -1,5 +1,8 @@
--- name: AddOutcome :execrows
-INSERT INTO recorder.outcomes (tenant_id, run, board, data, diff) VALUES (@tenant, @run, @board, @data, @diff) ON CONFLICT DO NOTHING;
+-- name: AddOutcomes :many
+-- Returns the runs that had none.
+INSERT INTO recorder.outcomes (tenant_id, run, board, data, diff)
+SELECT @tenant, unnest(@runs::uuid[]), @board, unnest(@data::bytea[]), unnest(@diffs::bytea[])
+ON CONFLICT DO NOTHING RETURNING run;
 
 -- name: GetOutcome :one
 SELECT o.board, o.data, coalesce(l.ref, '')::text AS late_ref

@@ -1,0 +1,94 @@
+package flow
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/drainboard/drainboard/pkg/database"
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
+)
+
+// Assign tells a lane host or an outside agent to do something for a card. The assignment ends when the card
+// stops naming it.
+func (tx *Tx) Assign(card *v1.Card, assignment *fleetv1.Assignment) {
+	assignment.Board, assignment.Card, assignment.TraceParent = tx.Key, card.GetKey(), card.GetTraceParent()
+	tx.assigned = append(tx.assigned, assignment)
+}
+
+// watch has a lane host watch the target for a card that should be watched and is not.
+func (tx *Tx) watch(card *v1.Card) {
+	if !rules.Watched(card) || card.GetLanding().GetAssignment() != "" || tx.Board.GetWorkspace() == nil {
+		return
+	}
+	card.Landing.Assignment = uuid.NewString()
+	tx.Assign(card, &fleetv1.Assignment{
+		Id: card.GetLanding().GetAssignment(), Host: card.GetLanding().GetHost(),
+		Task: &fleetv1.Assignment_Watch{Watch: &fleetv1.WatchTask{
+			Workspace: tx.Board.GetWorkspace(), Handoff: card.GetHandoff(),
+			Obstructed: rules.Obstructed(card), Look: card.GetLanding().GetLooking(),
+		}},
+	})
+}
+
+// saveAssignments ends and stops assignments as the cards now say, and then writes the new ones.
+func (tx *Tx) saveAssignments(ctx context.Context, dirty []*tracked) error {
+	var ended, stopped []string
+	for _, t := range dirty {
+		if id := t.before.GetRun(); id != "" && id != t.card.GetRun() {
+			ended = append(ended, id)
+		} else if t.card.GetStopping() && !t.before.GetStopping() {
+			stopped = append(stopped, id)
+		}
+		if id := t.before.GetLanding().GetAssignment(); id != "" && id != t.card.GetLanding().GetAssignment() {
+			ended = append(ended, id)
+		}
+		if err := tx.savePermit(ctx, t); err != nil {
+			return err
+		}
+	}
+	if err := tx.reorder(ctx, ended, tx.Queries.DeleteAssignments); err != nil {
+		return err
+	}
+	if err := tx.reorder(ctx, stopped, tx.Queries.StopAssignments); err != nil || len(tx.assigned) == 0 {
+		return err
+	}
+	rows := store.SaveAssignmentsParams{Tenant: tx.Tenant, Board: tx.Key}
+	for _, each := range tx.assigned {
+		target := ""
+		if each.GetLand() != nil {
+			target = rules.Target(tx.Board)
+		}
+		rows.Ids, rows.Cards, rows.Hosts = append(rows.Ids, each.GetId()), append(rows.Cards, each.GetCard()), append(rows.Hosts, each.GetHost())
+		rows.Runs, rows.Targets = append(rows.Runs, each.GetRun() != nil), append(rows.Targets, target)
+		rows.Leases, rows.Data = append(rows.Leases, tx.Board.GetLease().AsDuration().Milliseconds()), append(rows.Data, database.Encode(each))
+		tx.locked.hosts[each.GetHost()] = true
+	}
+	return tx.Queries.SaveAssignments(ctx, rows)
+}
+
+// reorder changes assignments with a query that returns their hosts, and has those hosts told.
+func (tx *Tx) reorder(ctx context.Context, ids []string, change func(context.Context, []string) ([]string, error)) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	hosts, err := change(ctx, ids)
+	for _, host := range hosts {
+		tx.locked.hosts[host] = true
+	}
+	return err
+}
+
+// savePermit takes or gives up the target's permit, as a card now says.
+func (tx *Tx) savePermit(ctx context.Context, t *tracked) error {
+	switch had, has := t.before.GetLanding().GetPermit() != nil, t.card.GetLanding().GetPermit() != nil; {
+	case has && !had:
+		return tx.Queries.CreatePermit(ctx, store.CreatePermitParams{Tenant: tx.Tenant, Target: rules.Target(tx.Board), Board: tx.Key, Card: t.card.GetKey()})
+	case had && !has:
+		return tx.Queries.DeletePermit(ctx, tx.Tenant, tx.Key, t.card.GetKey())
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package rules
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// keepWork makes what a run left the start of the next. A run that left nothing keeps the work before it, and so
+// does one in a column that only reads.
+func keepWork(b *v1.Board, c *v1.Card, run *v1.Run, passed bool) {
+	outcome, contract := run.GetOutcome(), run.GetContract()
+	agentWorked := outcome.ExitStatus != nil && outcome.GetCause() != v1.Cause_CAUSE_PROGRAM_MISSING || run.GetOutside()
+	leftNothing := !passed && outcome.GetCommit() == ""
+	if leftNothing && !agentWorked {
+		if c.GetHandoff() != nil {
+			c.Handoff.Passed = false
+		}
+		return
+	}
+	h := cmp.Or(c.GetHandoff(), &v1.Handoff{})
+	c.Handoff = h
+	h.Column, h.Passed, h.References = run.GetColumn(), passed, run.GetReferences()
+	h.Finished = passed || outcome.GetCause() == v1.Cause_CAUSE_CRITERION_FAILED || outcome.GetCause() == v1.Cause_CAUSE_INCOMPLETE ||
+		outcome.GetCause() == v1.Cause_CAUSE_OUT_OF_BOUNDS || outcome.GetCause() == v1.Cause_CAUSE_SETUP_FAILED
+	h.Declaration = carry(h.GetDeclaration(), outcome.GetDeclaration())
+	if contract.GetReadOnlyColumn() && h.GetMadeIn() == "" {
+		h.Run, h.ReadOnly = run.GetId(), c.GetReadOnly() || !slices.ContainsFunc(AgentColumns(b), func(key string) bool { return writes(b, key) })
+	}
+	if contract.GetReadOnlyColumn() || leftNothing && h.GetMadeIn() != "" {
+		return
+	}
+	// A reviewer may mend the work in passing, and still sends its findings to whoever made it.
+	if h.GetMadeIn() == "" || passed && outcome.GetDeclaration().GetVerdict() == "" {
+		h.MadeIn = run.GetColumn()
+	}
+	h.Run, h.Checked, h.ReadOnly = run.GetId(), passed, contract.GetReadOnly()
+	h.Commit, h.Ref, h.BaseCommit, h.ConflictedPaths = "", "", outcome.GetBaseCommit(), outcome.GetConflictedPaths()
+	if outcome.GetChangedFiles() > 0 {
+		h.Commit, h.Ref = outcome.GetCommit(), outcome.GetRef()
+	}
+	if author := run.GetCitation().GetAuthor(); author != "" && !slices.Contains(h.GetAuthors(), author) {
+		h.Authors = append(h.Authors, author)
+	}
+}
+
+// carry returns what a run declared, with the summary and the handoff keys of earlier runs that it did not replace.
+func carry(earlier, declared *v1.Declaration) *v1.Declaration {
+	if earlier == nil {
+		return proto.CloneOf(declared)
+	}
+	next := cmp.Or(proto.CloneOf(declared), &v1.Declaration{})
+	next.Summary = cmp.Or(next.GetSummary(), earlier.GetSummary())
+	if earlier.GetHandoff() != nil {
+		fields := map[string]*structpb.Value{}
+		maps.Copy(fields, earlier.GetHandoff().GetFields())
+		maps.Copy(fields, next.GetHandoff().GetFields())
+		next.Handoff = &structpb.Struct{Fields: fields}
+	}
+	return next
+}
+
+// madeIn returns the column to which a card goes back for more work. It is never a later one.
+func madeIn(b *v1.Board, c *v1.Card) string {
+	for _, key := range []string{c.GetHandoff().GetMadeIn(), c.GetHandoff().GetColumn(), b.GetDrainable()} {
+		if isAgentColumn(b, key) && columnIndex(b, key) <= columnIndex(b, c.GetColumn()) {
+			return key
+		}
+	}
+	return firstColumn(b)
+}
+
+// whyUnfit says why a card's work cannot land, with the remedy, or returns "".
+func whyUnfit(b *v1.Board, c *v1.Card) string {
+	h := c.GetHandoff()
+	if !h.GetPassed() || !h.GetChecked() && !h.GetReadOnly() {
+		return "has no work that has passed its checks: retry or recheck it first"
+	}
+	if next := nextAgentColumn(b, h.GetColumn()); next != "" {
+		return "has yet to pass the column " + next + ": move it there and drain the board"
+	}
+	return ""
+}

@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+// NeedsPerson reports whether a card waits on a person. One that has ended does so only while another waits for it.
+func NeedsPerson(b *v1.Board, c *v1.Card) bool {
+	return StepOf(b, c) == StepPerson || awaitsWords(c) || Terminal(c.GetState()) && !Releases(c, false)
+}
+
+// InboxItem says why a card that needs a person does, with the commands that settle that.
+func (s *Scene) InboxItem(c *v1.Card) *v1.InboxItem {
+	item := &v1.InboxItem{Board: s.Board.GetKey(), Card: c.GetKey(), Title: c.GetTitle(), Waiting: c.GetWaiting()}
+	if item.GetWaiting() == nil {
+		item.Waiting = wait(v1.WaitReason_WAIT_REASON_BLOCKER_UNDELIVERED, "other cards wait for it, and it is %s with no delivery", stateWord(c.GetState()))
+	}
+	for _, remedy := range remedies(s.Board, c) {
+		verb, rest, _ := strings.Cut(remedy, " ")
+		item.Commands = append(item.Commands, strings.TrimSpace(fmt.Sprintf("drainboard card %s %s --board %s %s", verb, c.GetKey(), s.Board.GetKey(), rest)))
+	}
+	return item
+}
+
+func remedies(b *v1.Board, c *v1.Card) []string {
+	const retry, waive, changes = "retry", "waive --reason TEXT", "request-changes --comment TEXT"
+	switch reason := c.GetWaiting().GetReason(); {
+	case awaitsWords(c):
+		return []string{"answer TEXT"}
+	case c.GetGate() != "":
+		at := " --gate " + c.GetGate()
+		if commit := c.GetHandoff().GetCommit(); commit != "" {
+			at += fmt.Sprintf(" --candidate %.12s", commit)
+		}
+		return []string{"approve" + at, changes + at, "reject" + at}
+	case reason == v1.WaitReason_WAIT_REASON_TAKEN:
+		return []string{"submit", retry}
+	case Terminal(c.GetState()) && Watched(c):
+		return []string{"land", waive}
+	case reason == v1.WaitReason_WAIT_REASON_REPEATED_FAILURE || reason == v1.WaitReason_WAIT_REASON_REPEATED_RETURN:
+		return []string{retry, "recheck", "take", "fail"}
+	case Watched(c):
+		return []string{"land", changes, "reject"}
+	case c.GetState() != Submitted:
+		return []string{retry, waive}
+	}
+	if next := nextAgentColumn(b, c.GetColumn()); next != "" {
+		return []string{"move " + next, changes}
+	}
+	return []string{"land", changes, "reject"}
+}
+
+// Faults returns what keeps the ready cards of the given columns from starting until a person acts.
+func (s *Scene) Faults(columns []string) []*v1.InboxItem {
+	var items []*v1.InboxItem
+	for _, column := range columns {
+		why, command := s.whyUnstaffed(column), "drainboard doctor"
+		if why == nil && s.Board.GetRunner().GetPaused() {
+			why, command = s.whyNotStarting(), "drainboard drain"
+		}
+		if why != nil && !slices.ContainsFunc(items, func(item *v1.InboxItem) bool { return proto.Equal(item.GetWaiting(), why) }) {
+			items = append(items, &v1.InboxItem{Board: s.Board.GetKey(), Waiting: why, Commands: []string{command + " --board " + s.Board.GetKey()}})
+		}
+	}
+	return items
+}
