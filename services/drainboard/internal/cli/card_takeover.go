@@ -31,15 +31,11 @@ func (a *app) cardTakeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		made := ""
-		if board.GetWorkspace() != nil {
-			if err := a.prepare(ctx, work, card); err != nil {
-				return err
-			}
-			made = work.Dir
+		if err := a.prepare(ctx, work, card); err != nil {
+			return err
 		}
-		where := &structpb.Struct{Fields: map[string]*structpb.Value{"checkout": structpb.NewStringValue(made)}}
-		return a.show(a.screen().Takeover(board, card, made), card, where)
+		where := &structpb.Struct{Fields: map[string]*structpb.Value{"checkout": structpb.NewStringValue(work.Dir)}}
+		return a.show(a.screen().Takeover(board, card, work.Dir), card, where)
 	})
 	c.Long = c.Short + ".\nThe checkout is a clone of its own. Taking the card again keeps what you have done there."
 	c.Flags().StringVar(&dir, "dir", "", "make the checkout in this new or empty `FOLDER` (default: one in DRAINBOARD_HOME)")
@@ -101,7 +97,7 @@ func (a *app) publish(ctx context.Context, key, revision string) (string, error)
 		return "", err
 	}
 	if board.GetWorkspace() == nil {
-		return "", fmt.Errorf("board %s has no repository, so there is no commit to submit: `drainboard card retry %s` gives the card back", a.board, key)
+		return "", fmt.Errorf("board %s has no repository, so there is no commit to submit: give it a `workspace`", a.board)
 	}
 	if _, err := a.getCard(ctx, key); err != nil {
 		return "", err

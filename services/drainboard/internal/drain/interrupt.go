@@ -65,12 +65,17 @@ func (d *drain) cancelRunning(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	api, board := d.Connection.API(), d.Request.GetBoard()
-	working, err := client.AllPages(ctx, api.ListCards, &v1.ListCardsRequest{Board: board, State: v1.CardState_CARD_STATE_WORKING})
-	if err != nil {
-		return fmt.Errorf("find the running cards: %w", err)
+	var cards []*v1.Card
+	// A card whose agent waits for an answer is parked, and its run is still live.
+	for _, state := range []v1.CardState{v1.CardState_CARD_STATE_WORKING, v1.CardState_CARD_STATE_INPUT_REQUIRED} {
+		list, err := client.AllPages(ctx, api.ListCards, &v1.ListCardsRequest{Board: board, State: state})
+		if err != nil {
+			return fmt.Errorf("find the running cards: %w", err)
+		}
+		cards = append(cards, list.GetCards()...)
 	}
-	for _, card := range working.GetCards() {
-		if card.GetRun() == "" {
+	for _, card := range cards {
+		if card.GetRun() == "" || card.GetStopping() {
 			continue
 		}
 		if _, err := api.CancelCard(ctx, &v1.CancelCardRequest{Board: board, Card: card.GetKey(), RequestId: uuid.NewString()}); err != nil {

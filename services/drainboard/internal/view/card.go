@@ -23,7 +23,7 @@ func (s Screen) Card(card *v1.Card, around Surroundings) string {
 	outcome := card.GetOutcome()
 	return s.Paint(Strong, card.GetKey()+": "+card.GetTitle()) + "\n" +
 		indent(s.table(intent(card, around.Labels)), "  ") +
-		s.section("Its agent asks", harmless.Text(card.GetQuestion())) +
+		s.section("Its agent needs an answer", harmless.Text(card.GetQuestion())) +
 		s.section("Facts", s.table(fourFacts(card, outcome))) +
 		s.section("Criteria", s.criteria(card.GetCriteria(), outcome)) +
 		s.section("Waivers", s.waivers(card.GetWaivers())) +

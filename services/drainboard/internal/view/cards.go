@@ -73,8 +73,6 @@ func note(card *v1.Card) cell {
 		return cell{Attention, "unverified: it has no delivery"}
 	case card.GetStopping():
 		return plain("its agent is being stopped")
-	case card.GetQuestion() != "" && card.GetRun() != "":
-		return cell{Attention, "its agent asks: " + card.GetQuestion()}
 	case card.GetRun() != "":
 		return plain("running")
 	}

@@ -10,14 +10,14 @@ import (
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
-// Takeover says where a person's checkout of a card is, and what to do next. The checkout is empty on a board with no repository.
+// Takeover says where a person's checkout of a card is, and what to do next.
 func (s Screen) Takeover(board *v1.Board, card *v1.Card, dir string) string {
 	key := card.GetKey() + " --board " + board.GetKey()
 	t := &table{}
 	t.fact("Checkout", cell{Strong, dir})
 	t.fact("Conflicts", cell{Bad, list(card.GetHandoff().GetConflictedPaths())})
 	t.fact("Ready it with", plain(board.GetWorkspace().GetSetup()))
-	t.fact("Commit there, then", plain(when(dir != "", "drainboard card submit "+key)))
+	t.fact("Commit there, then", plain("drainboard card submit "+key))
 	t.fact("Or give it back", plain("drainboard card retry "+key))
 	return s.Paint(Strong, card.GetKey()) + " is yours, and no agent works on it.\n" + indent(s.table(t), "  ")
 }

@@ -78,8 +78,11 @@ func (s Screen) holdups(status *v1.BoardStatus) string {
 func working(status *v1.BoardStatus, elapsed map[string]time.Duration) *table {
 	t := &table{}
 	for _, card := range status.GetWorking() {
-		doing := cmp.Or(spelling.Word(card.GetWaiting().GetReason()), when(card.GetStopping(), "stopping"),
-			when(card.GetQuestion() != "", "question"), "running")
+		if wait := card.GetWaiting(); wait.GetReason() == v1.WaitReason_WAIT_REASON_QUESTION {
+			t.add(cell{Strong, card.GetKey()}, cell{Attention, "question"}, plain(wait.GetMessage()))
+			continue
+		}
+		doing := cmp.Or(spelling.Word(card.GetWaiting().GetReason()), when(card.GetStopping(), "stopping"), "running"+when(card.GetOutside(), " outside"))
 		if took, ok := elapsed[card.GetKey()]; ok {
 			doing += " " + spelling.Duration(took.Truncate(time.Second))
 		}
