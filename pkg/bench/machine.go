@@ -19,18 +19,25 @@ type machine struct {
 
 // run runs a program to its end, and returns how long that took.
 func (m machine) run(ctx context.Context, dir, program string, args ...string) (time.Duration, error) {
+	start := time.Now()
+	_, err := m.output(ctx, dir, program, args...)
+	return time.Since(start), err
+}
+
+// output runs a program to its end, and returns what it wrote to stdout.
+func (m machine) output(ctx context.Context, dir, program string, args ...string) ([]byte, error) {
+	var complaint strings.Builder
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir = dir
+	command.Dir, command.Stderr = dir, &complaint
 	command.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + m.root, "DRAINBOARD_HOME=" + m.home(), "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Bench", "GIT_AUTHOR_EMAIL=bench@example.com", "GIT_COMMITTER_NAME=Bench", "GIT_COMMITTER_EMAIL=bench@example.com",
 	}
-	start := time.Now()
-	output, err := command.CombinedOutput()
+	output, err := command.Output()
 	if err != nil {
-		return 0, fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, output)
+		return nil, fmt.Errorf("%s %s: %w\n%s%s", program, strings.Join(args, " "), err, output, &complaint)
 	}
-	return time.Since(start), nil
+	return output, nil
 }
 
 func (m machine) drainboard(ctx context.Context, args ...string) (time.Duration, error) {

@@ -1,4 +1,4 @@
-// Bench measures the drainboard program from outside, through its CLI, and prints Markdown tables.
+// Bench measures the drainboard program from outside, through its CLI and its API, and prints Markdown tables.
 package main
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -23,16 +24,17 @@ func main() {
 	}
 	program := flag.String("program", "bin/drainboard", "the program to measure")
 	hops := flag.Int("hops", 15, "how many hops to time in each chain")
-	only := flag.String("only", "", "measure only `hop` or only commands")
+	cards := flag.Int("cards", 5000, "how many cards outside agents claim from each board")
+	only := flag.String("only", "", "measure only this `part`: hop, claims or commands")
 	flag.Parse()
-	if err := run(*program, *hops, *only); err != nil {
+	if err := run(*program, *hops, *cards, *only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(program string, hops int, only string) (err error) {
-	if hops < 1 || (only != "" && only != "hop" && only != "commands") {
-		return errors.New("-hops must be at least 1, and -only must be hop or commands")
+func run(program string, hops, cards int, only string) (err error) {
+	if hops < 1 || cards < 1 || !slices.Contains([]string{"", "hop", "claims", "commands"}, only) {
+		return errors.New("-hops and -cards must be at least 1, and -only must be hop, claims or commands")
 	}
 	ctx, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
@@ -48,14 +50,21 @@ func run(program string, hops int, only string) (err error) {
 		_, stopErr := m.drainboard(context.WithoutCancel(ctx), "down")
 		err = errors.Join(err, stopErr, os.RemoveAll(root))
 	}()
-	if only != "commands" {
-		if err := reportHops(ctx, m, hops); err != nil {
+	for _, part := range []struct {
+		name   string
+		report func() error
+	}{
+		{"hop", func() error { return reportHops(ctx, m, hops) }},
+		{"claims", func() error { return reportClaims(ctx, m, cards) }},
+		{"commands", func() error { return reportCommands(ctx, m) }},
+	} {
+		if only != "" && only != part.name {
+			continue
+		}
+		if err := part.report(); err != nil {
 			return err
 		}
 		fmt.Println()
-	}
-	if only != "hop" {
-		return reportCommands(ctx, m)
 	}
 	return nil
 }
