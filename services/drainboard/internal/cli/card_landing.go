@@ -44,7 +44,10 @@ func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded f
 		cards, err := a.each(ctx, keys, queue)
 		if !noWait {
 			var waitErr error
-			cards, waitErr = a.each(ctx, keysOf(cards), a.awaitRest)
+			queued := cards
+			cards, waitErr = a.each(ctx, keysOf(queued), func(ctx context.Context, key string) (*v1.Card, error) {
+				return a.awaitRest(ctx, named(queued, (*v1.Card).GetKey, key))
+			})
 			err = errors.Join(err, waitErr)
 		}
 		for _, card := range cards {
@@ -59,10 +62,11 @@ func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded f
 	return c
 }
 
-// awaitRest returns a card once it is no longer being run, checked or landed.
-func (a *app) awaitRest(ctx context.Context, key string) (*v1.Card, error) {
-	return a.awaitCard(ctx, key, func(card *v1.Card) bool {
-		return (card.GetState() != v1.CardState_CARD_STATE_WORKING || card.GetAdvancing()) && !card.GetRecheckQueued()
+// awaitRest returns a card once it is no longer being run, checked or landed, or once another column's agent has it.
+func (a *app) awaitRest(ctx context.Context, queued *v1.Card) (*v1.Card, error) {
+	return a.awaitCard(ctx, queued.GetKey(), func(card *v1.Card) bool {
+		handedOn := card.GetRun() != "" && card.GetColumn() != queued.GetColumn()
+		return handedOn || (card.GetState() != v1.CardState_CARD_STATE_WORKING || card.GetAdvancing()) && !card.GetRecheckQueued()
 	})
 }
 

@@ -58,6 +58,9 @@ func (a *app) showCardLogs(ctx context.Context, key string, options logOptions) 
 	if run == "" {
 		return fmt.Errorf("%s has not run yet: `drainboard card show %[1]s` says why", key)
 	}
+	if card.GetOutside() {
+		a.note("An outside agent has %s, and its output is not here: see `drainboard run activities %s`.", key, run)
+	}
 	if err := a.showLog(ctx, run, options); err != nil {
 		return err
 	}
