@@ -15,22 +15,6 @@ func withLanes(n int32) drainboardtest.Option {
 	return drainboardtest.Plan(func(p *v1.Plan) { p.GetBoard().Lanes = n })
 }
 
-func wantText(t *testing.T, what, got string, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if !strings.Contains(got, word) {
-			t.Errorf("%s lacks %q:\n%.4000s", what, word, got)
-		}
-	}
-}
-
-func wantFiles(t *testing.T, repo *drainboardtest.Repo, revision, want string) {
-	t.Helper()
-	if got := strings.ReplaceAll(repo.Git("ls-tree", "-r", "-z", "--name-only", revision), "\x00", " "); got != want+" " {
-		t.Errorf("%s has %q, want %q", revision, got, want)
-	}
-}
-
 func TestCanceledWorkOutlivesItsLaneAndGarbageCollection(t *testing.T) {
 	t.Parallel()
 	latch := drainboardtest.NewLatch(t)
