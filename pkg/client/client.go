@@ -22,6 +22,9 @@ import (
 // MaxMessageSize is the largest message that a server or a client accepts, in bytes.
 const MaxMessageSize = 128 << 20
 
+// MaxDeclaration is the most that an agent may declare at the end of its run, in bytes.
+const MaxDeclaration = 256 << 10
+
 // Services has every method of the public API.
 type Services struct {
 	v1.ActivityServiceClient
@@ -38,7 +41,9 @@ type Services struct {
 	v1.InboxServiceClient
 	v1.PlanServiceClient
 	v1.ProgressServiceClient
+	v1.ReportServiceClient
 	v1.RunServiceClient
+	v1.ScoutServiceClient
 	v1.TickServiceClient
 }
 
@@ -81,6 +86,8 @@ func On(conn grpc.ClientConnInterface) Services {
 		InboxServiceClient:    v1.NewInboxServiceClient(conn),
 		PlanServiceClient:     v1.NewPlanServiceClient(conn),
 		ProgressServiceClient: v1.NewProgressServiceClient(conn),
+		ReportServiceClient:   v1.NewReportServiceClient(conn),
+		ScoutServiceClient:    v1.NewScoutServiceClient(conn),
 		RunServiceClient:      v1.NewRunServiceClient(conn),
 		TickServiceClient:     v1.NewTickServiceClient(conn),
 	}

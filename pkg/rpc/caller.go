@@ -1,11 +1,13 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"fmt"
 	"strings"
 
+	"github.com/google/uuid"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
@@ -88,3 +90,9 @@ func OutsideHost(agent string) string { return outsidePrefix + agent }
 
 // IsOutsideHost reports whether an assignment's host is an outside agent.
 func IsOutsideHost(host string) bool { return strings.HasPrefix(host, outsidePrefix) }
+
+// RepeatableID returns an id that is the same whenever the same caller repeats a request to a board.
+func RepeatableID(ctx context.Context, board, requestID string) string {
+	caller := cmp.Or(Caller(ctx).GetAgent(), "token:"+Caller(ctx).GetName())
+	return uuid.NewSHA1(uuid.Nil, []byte(strings.Join([]string{Tenant(ctx), board, caller, requestID}, "/"))).String()
+}

@@ -26,3 +26,13 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// WithoutDigits drops what most often differs between two reports of one failure, such as times and lane numbers.
+func WithoutDigits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, text)
+}

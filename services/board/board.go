@@ -65,6 +65,8 @@ func Run(ctx context.Context, config Config) error {
 			v1.RegisterInboxServiceServer(server, flow.InboxService{Flow: boards})
 			v1.RegisterPlanServiceServer(server, planning.Service{Flow: boards})
 			v1.RegisterProgressServiceServer(server, flow.ProgressService{Flow: boards})
+			v1.RegisterReportServiceServer(server, flow.ReportService{Flow: boards})
+			v1.RegisterScoutServiceServer(server, flow.ScoutService{Flow: boards})
 			v1.RegisterRunServiceServer(server, flow.RunService{Flow: boards})
 			fleetv1.RegisterAuthServiceServer(server, identities)
 			fleetv1.RegisterHoldServiceServer(server, flow.HoldService{Flow: boards})

@@ -43,9 +43,9 @@ func Run(ctx context.Context, config Config) error {
 	defer disconnect()
 	board := peers[0]
 	recorder := record.Recorder{
-		Queries: store.New(pool), Bus: bus, Queue: fleetv1.NewQueueServiceClient(board),
+		Pool: pool, Queries: store.New(pool), Bus: bus, Queue: fleetv1.NewQueueServiceClient(board),
 		Runs: fleetv1.NewRunLedgerServiceClient(board), Landings: fleetv1.NewLandingLedgerServiceClient(board),
-		Holds: fleetv1.NewHoldServiceClient(board),
+		Holds: fleetv1.NewHoldServiceClient(board), History: v1.NewRunServiceClient(board),
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -53,7 +53,7 @@ func Run(ctx context.Context, config Config) error {
 	group.Go(func() error {
 		return config.Node.Serve(ctx, func(server grpc.ServiceRegistrar) {
 			fleetv1.RegisterRecorderServiceServer(server, recorder)
-			v1.RegisterActivityServiceServer(server, record.Activities{Recorder: recorder, Pool: pool, History: v1.NewRunServiceClient(board)})
+			v1.RegisterActivityServiceServer(server, recorder)
 			v1.RegisterEndingServiceServer(server, &record.Endings{Recorder: recorder})
 			v1.RegisterEvidenceServiceServer(server, recorder)
 		})

@@ -11,6 +11,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -33,6 +34,16 @@ const (
 	AgentKind_AGENT_KIND_COMMAND AgentKind = 1
 	// It runs elsewhere, and pulls work with a token of its own.
 	AgentKind_AGENT_KIND_EXTERNAL AgentKind = 2
+	// Claude Code.
+	AgentKind_AGENT_KIND_CLAUDE AgentKind = 3
+	// The Codex CLI.
+	AgentKind_AGENT_KIND_CODEX AgentKind = 4
+	// The Gemini CLI.
+	AgentKind_AGENT_KIND_GEMINI AgentKind = 5
+	// OpenCode.
+	AgentKind_AGENT_KIND_OPENCODE AgentKind = 6
+	// Any program that speaks the Agent Client Protocol on stdio.
+	AgentKind_AGENT_KIND_ACP AgentKind = 7
 )
 
 // Enum value maps for AgentKind.
@@ -41,11 +52,21 @@ var (
 		0: "AGENT_KIND_UNSPECIFIED",
 		1: "AGENT_KIND_COMMAND",
 		2: "AGENT_KIND_EXTERNAL",
+		3: "AGENT_KIND_CLAUDE",
+		4: "AGENT_KIND_CODEX",
+		5: "AGENT_KIND_GEMINI",
+		6: "AGENT_KIND_OPENCODE",
+		7: "AGENT_KIND_ACP",
 	}
 	AgentKind_value = map[string]int32{
 		"AGENT_KIND_UNSPECIFIED": 0,
 		"AGENT_KIND_COMMAND":     1,
 		"AGENT_KIND_EXTERNAL":    2,
+		"AGENT_KIND_CLAUDE":      3,
+		"AGENT_KIND_CODEX":       4,
+		"AGENT_KIND_GEMINI":      5,
+		"AGENT_KIND_OPENCODE":    6,
+		"AGENT_KIND_ACP":         7,
 	}
 )
 
@@ -83,17 +104,32 @@ type Agent struct {
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// How it is started. The default is AGENT_KIND_COMMAND.
 	Kind AgentKind `protobuf:"varint,2,opt,name=kind,proto3,enum=drainboard.v1.AgentKind" json:"kind,omitempty"`
-	// The shell command, run in the lane with the prompt on stdin. An outside agent has none.
+	// For the kind `command`, the shell command that is run in the lane with the prompt on stdin. For `acp`, the
+	// one that starts the agent, such as `gemini --acp`. Other kinds have none.
 	Command string `protobuf:"bytes,3,opt,name=command,proto3" json:"command,omitempty"`
 	// What it can do. A column's `requires` is matched against these exactly.
 	Capabilities []string `protobuf:"bytes,4,rep,name=capabilities,proto3" json:"capabilities,omitempty"`
 	// The most runs that it has at once, across boards. Zero means as many as there are lanes, or for an
 	// outside agent as many as it claims.
 	Concurrency int32 `protobuf:"varint,5,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
-	// Variables of the lane host that are passed on to this agent alone.
+	// Variables of the lane host that are passed on to this agent alone. Their values are secrets. A known
+	// program is also given the variables that hold its own credentials and settings.
 	Env []string `protobuf:"bytes,6,rep,name=env,proto3" json:"env,omitempty"`
 	// For an outside agent: the identity that it has at an OpenID Connect provider. No two agents share one.
-	Principal     *Principal `protobuf:"bytes,7,opt,name=principal,proto3" json:"principal,omitempty"`
+	Principal *Principal `protobuf:"bytes,7,opt,name=principal,proto3" json:"principal,omitempty"`
+	// For a known program: its name on the lane host's PATH, or its path. The default is the name of the kind.
+	Program string `protobuf:"bytes,8,opt,name=program,proto3" json:"program,omitempty"`
+	// For a known program: more arguments for it.
+	Args []string `protobuf:"bytes,9,rep,name=args,proto3" json:"args,omitempty"`
+	// The model, as its program names it. The default is the program's own. A `command` gets it as DRAINBOARD_MODEL.
+	Model string `protobuf:"bytes,10,opt,name=model,proto3" json:"model,omitempty"`
+	// The name of the agent that goes on from this one's files when it is out of quota or has failed a card twice.
+	// That agent takes no card of its own in a column that this one works.
+	Fallback string `protobuf:"bytes,11,opt,name=fallback,proto3" json:"fallback,omitempty"`
+	// How long it may print nothing before it is stopped. The default is 30 minutes.
+	IdleTimeout *durationpb.Duration `protobuf:"bytes,12,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
+	// What its tokens cost, for a program that states no cost. The default is 3, 0.30 and 15 dollars.
+	Price         *Price `protobuf:"bytes,13,opt,name=price,proto3" json:"price,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -173,6 +209,48 @@ func (x *Agent) GetEnv() []string {
 func (x *Agent) GetPrincipal() *Principal {
 	if x != nil {
 		return x.Principal
+	}
+	return nil
+}
+
+func (x *Agent) GetProgram() string {
+	if x != nil {
+		return x.Program
+	}
+	return ""
+}
+
+func (x *Agent) GetArgs() []string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *Agent) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *Agent) GetFallback() string {
+	if x != nil {
+		return x.Fallback
+	}
+	return ""
+}
+
+func (x *Agent) GetIdleTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.IdleTimeout
+	}
+	return nil
+}
+
+func (x *Agent) GetPrice() *Price {
+	if x != nil {
+		return x.Price
 	}
 	return nil
 }
@@ -411,7 +489,7 @@ var File_drainboard_v1_agent_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x19drainboard/v1/agent.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\"\xbf\x02\n" +
+	"\x19drainboard/v1/agent.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\"\xbd\x04\n" +
 	"\x05Agent\x12\x1d\n" +
 	"\x04name\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04name\x126\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x18.drainboard.v1.AgentKindB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04kind\x12#\n" +
@@ -420,7 +498,16 @@ const file_drainboard_v1_agent_proto_rawDesc = "" +
 	"\vconcurrency\x18\x05 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\x80\b(\x00R\vconcurrency\x12 \n" +
 	"\x03env\x18\x06 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x90\x80\x19\x01R\x03env\x126\n" +
-	"\tprincipal\x18\a \x01(\v2\x18.drainboard.v1.PrincipalR\tprincipal\"\x13\n" +
+	"\tprincipal\x18\a \x01(\v2\x18.drainboard.v1.PrincipalR\tprincipal\x12#\n" +
+	"\aprogram\x18\b \x01(\tB\t\xbaH\x06r\x04\xa0\x80\x19\x01R\aprogram\x12$\n" +
+	"\x04args\x18\t \x03(\tB\x10\xbaH\r\x92\x01\n" +
+	"\x10d\"\x06r\x04\xa0\x80\x19\x01R\x04args\x12\x1f\n" +
+	"\x05model\x18\n" +
+	" \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x05model\x12\x1a\n" +
+	"\bfallback\x18\v \x01(\tR\bfallback\x12H\n" +
+	"\fidle_timeout\x18\f \x01(\v2\x19.google.protobuf.DurationB\n" +
+	"\xbaH\a\xaa\x01\x042\x02\b\x01R\vidleTimeout\x12*\n" +
+	"\x05price\x18\r \x01(\v2\x14.drainboard.v1.PriceR\x05price\"\x13\n" +
 	"\x11ListAgentsRequest\"B\n" +
 	"\x12ListAgentsResponse\x12,\n" +
 	"\x06agents\x18\x01 \x03(\v2\x14.drainboard.v1.AgentR\x06agents\"V\n" +
@@ -431,11 +518,16 @@ const file_drainboard_v1_agent_proto_rawDesc = "" +
 	"\x10SaveAgentRequest\x122\n" +
 	"\x05agent\x18\x01 \x01(\v2\x14.drainboard.v1.AgentB\x06\xbaH\x03\xc8\x01\x01R\x05agent\"3\n" +
 	"\x12DeleteAgentRequest\x12\x1d\n" +
-	"\x04name\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04name*X\n" +
+	"\x04name\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04name*\xc9\x01\n" +
 	"\tAgentKind\x12\x1a\n" +
 	"\x16AGENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12AGENT_KIND_COMMAND\x10\x01\x12\x17\n" +
-	"\x13AGENT_KIND_EXTERNAL\x10\x022\xd8\x02\n" +
+	"\x13AGENT_KIND_EXTERNAL\x10\x02\x12\x15\n" +
+	"\x11AGENT_KIND_CLAUDE\x10\x03\x12\x14\n" +
+	"\x10AGENT_KIND_CODEX\x10\x04\x12\x15\n" +
+	"\x11AGENT_KIND_GEMINI\x10\x05\x12\x17\n" +
+	"\x13AGENT_KIND_OPENCODE\x10\x06\x12\x12\n" +
+	"\x0eAGENT_KIND_ACP\x10\a2\xd8\x02\n" +
 	"\fAgentService\x12m\n" +
 	"\n" +
 	"ListAgents\x12 .drainboard.v1.ListAgentsRequest\x1a!.drainboard.v1.ListAgentsResponse\"\x1a\x82\x80\x19\x04\b\x010\x01\x82\xd3\xe4\x93\x02\f\x12\n" +
@@ -460,30 +552,34 @@ func file_drainboard_v1_agent_proto_rawDescGZIP() []byte {
 var file_drainboard_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_drainboard_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_drainboard_v1_agent_proto_goTypes = []any{
-	(AgentKind)(0),             // 0: drainboard.v1.AgentKind
-	(*Agent)(nil),              // 1: drainboard.v1.Agent
-	(*ListAgentsRequest)(nil),  // 2: drainboard.v1.ListAgentsRequest
-	(*ListAgentsResponse)(nil), // 3: drainboard.v1.ListAgentsResponse
-	(*Principal)(nil),          // 4: drainboard.v1.Principal
-	(*SaveAgentRequest)(nil),   // 5: drainboard.v1.SaveAgentRequest
-	(*DeleteAgentRequest)(nil), // 6: drainboard.v1.DeleteAgentRequest
+	(AgentKind)(0),              // 0: drainboard.v1.AgentKind
+	(*Agent)(nil),               // 1: drainboard.v1.Agent
+	(*ListAgentsRequest)(nil),   // 2: drainboard.v1.ListAgentsRequest
+	(*ListAgentsResponse)(nil),  // 3: drainboard.v1.ListAgentsResponse
+	(*Principal)(nil),           // 4: drainboard.v1.Principal
+	(*SaveAgentRequest)(nil),    // 5: drainboard.v1.SaveAgentRequest
+	(*DeleteAgentRequest)(nil),  // 6: drainboard.v1.DeleteAgentRequest
+	(*durationpb.Duration)(nil), // 7: google.protobuf.Duration
+	(*Price)(nil),               // 8: drainboard.v1.Price
 }
 var file_drainboard_v1_agent_proto_depIdxs = []int32{
 	0, // 0: drainboard.v1.Agent.kind:type_name -> drainboard.v1.AgentKind
 	4, // 1: drainboard.v1.Agent.principal:type_name -> drainboard.v1.Principal
-	1, // 2: drainboard.v1.ListAgentsResponse.agents:type_name -> drainboard.v1.Agent
-	1, // 3: drainboard.v1.SaveAgentRequest.agent:type_name -> drainboard.v1.Agent
-	2, // 4: drainboard.v1.AgentService.ListAgents:input_type -> drainboard.v1.ListAgentsRequest
-	5, // 5: drainboard.v1.AgentService.SaveAgent:input_type -> drainboard.v1.SaveAgentRequest
-	6, // 6: drainboard.v1.AgentService.DeleteAgent:input_type -> drainboard.v1.DeleteAgentRequest
-	3, // 7: drainboard.v1.AgentService.ListAgents:output_type -> drainboard.v1.ListAgentsResponse
-	1, // 8: drainboard.v1.AgentService.SaveAgent:output_type -> drainboard.v1.Agent
-	1, // 9: drainboard.v1.AgentService.DeleteAgent:output_type -> drainboard.v1.Agent
-	7, // [7:10] is the sub-list for method output_type
-	4, // [4:7] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	7, // 2: drainboard.v1.Agent.idle_timeout:type_name -> google.protobuf.Duration
+	8, // 3: drainboard.v1.Agent.price:type_name -> drainboard.v1.Price
+	1, // 4: drainboard.v1.ListAgentsResponse.agents:type_name -> drainboard.v1.Agent
+	1, // 5: drainboard.v1.SaveAgentRequest.agent:type_name -> drainboard.v1.Agent
+	2, // 6: drainboard.v1.AgentService.ListAgents:input_type -> drainboard.v1.ListAgentsRequest
+	5, // 7: drainboard.v1.AgentService.SaveAgent:input_type -> drainboard.v1.SaveAgentRequest
+	6, // 8: drainboard.v1.AgentService.DeleteAgent:input_type -> drainboard.v1.DeleteAgentRequest
+	3, // 9: drainboard.v1.AgentService.ListAgents:output_type -> drainboard.v1.ListAgentsResponse
+	1, // 10: drainboard.v1.AgentService.SaveAgent:output_type -> drainboard.v1.Agent
+	1, // 11: drainboard.v1.AgentService.DeleteAgent:output_type -> drainboard.v1.Agent
+	9, // [9:12] is the sub-list for method output_type
+	6, // [6:9] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_agent_proto_init() }
@@ -493,6 +589,7 @@ func file_drainboard_v1_agent_proto_init() {
 	}
 	file_drainboard_v1_access_proto_init()
 	file_drainboard_v1_rules_proto_init()
+	file_drainboard_v1_usage_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -118,7 +118,11 @@ type Board struct {
 	// The name of a template that gives the columns, if `columns` is empty. The default is `kanban`.
 	Template string `protobuf:"bytes,12,opt,name=template,proto3" json:"template,omitempty"`
 	// How many times in a row agents may release a card before it parks. The default is 3.
-	MaxReleases   *int32 `protobuf:"varint,13,opt,name=max_releases,json=maxReleases,proto3,oneof" json:"max_releases,omitempty"`
+	MaxReleases *int32 `protobuf:"varint,13,opt,name=max_releases,json=maxReleases,proto3,oneof" json:"max_releases,omitempty"`
+	// Limits on what its agents spend.
+	Budget *Budget `protobuf:"bytes,14,opt,name=budget,proto3" json:"budget,omitempty"`
+	// What they have spent.
+	Spend         *Spend `protobuf:"bytes,23,opt,name=spend,proto3" json:"spend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,6 +267,20 @@ func (x *Board) GetMaxReleases() int32 {
 		return *x.MaxReleases
 	}
 	return 0
+}
+
+func (x *Board) GetBudget() *Budget {
+	if x != nil {
+		return x.Budget
+	}
+	return nil
+}
+
+func (x *Board) GetSpend() *Spend {
+	if x != nil {
+		return x.Spend
+	}
+	return nil
 }
 
 // A workflow state. Agents work the drainable column and those with `requires` or `agent`; people work the rest.
@@ -489,8 +507,8 @@ type Runner struct {
 	PauseReason string `protobuf:"bytes,4,opt,name=pause_reason,json=pauseReason,proto3" json:"pause_reason,omitempty"`
 	// Whether it turned itself off with cards waiting for a person. Settling such a wait turns it on again.
 	Resumable bool `protobuf:"varint,5,opt,name=resumable,proto3" json:"resumable,omitempty"`
-	// Agents that cannot start on this board, by name, each with the cause. Connecting the board clears it.
-	PausedAgents map[string]string `protobuf:"bytes,6,rep,name=paused_agents,json=pausedAgents,proto3" json:"paused_agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Agents that cannot start on this board, by name. Connecting the board clears it.
+	PausedAgents map[string]*AgentPause `protobuf:"bytes,6,rep,name=paused_agents,json=pausedAgents,proto3" json:"paused_agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The latest failure of a workspace command, and the cards that it parked in a row. Three cards pause the board.
 	Streak        *Streak `protobuf:"bytes,7,opt,name=streak,proto3" json:"streak,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -562,7 +580,7 @@ func (x *Runner) GetResumable() bool {
 	return false
 }
 
-func (x *Runner) GetPausedAgents() map[string]string {
+func (x *Runner) GetPausedAgents() map[string]*AgentPause {
 	if x != nil {
 		return x.PausedAgents
 	}
@@ -574,6 +592,88 @@ func (x *Runner) GetStreak() *Streak {
 		return x.Streak
 	}
 	return nil
+}
+
+// Why an agent starts no run.
+type AgentPause struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The cause and the remedy.
+	Message string `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
+	// Whether the cause is a usage limit, so that its fallback takes its cards.
+	Limited bool `protobuf:"varint,2,opt,name=limited,proto3" json:"limited,omitempty"`
+	// When it is tried again. Absent if a person must act first.
+	Until *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
+	// A count of the limits that it has met in a row, which lengthens the wait and at last ends it.
+	Strikes int32 `protobuf:"varint,4,opt,name=strikes,proto3" json:"strikes,omitempty"`
+	// For a missing credential: the key of the card that is auth-required for it. Reopening that card ends the pause.
+	Card          string `protobuf:"bytes,5,opt,name=card,proto3" json:"card,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AgentPause) Reset() {
+	*x = AgentPause{}
+	mi := &file_drainboard_v1_board_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AgentPause) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AgentPause) ProtoMessage() {}
+
+func (x *AgentPause) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_board_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AgentPause.ProtoReflect.Descriptor instead.
+func (*AgentPause) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *AgentPause) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *AgentPause) GetLimited() bool {
+	if x != nil {
+		return x.Limited
+	}
+	return false
+}
+
+func (x *AgentPause) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *AgentPause) GetStrikes() int32 {
+	if x != nil {
+		return x.Strikes
+	}
+	return 0
+}
+
+func (x *AgentPause) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
 }
 
 // Cards that a workspace command failed in the same way.
@@ -589,7 +689,7 @@ type Streak struct {
 
 func (x *Streak) Reset() {
 	*x = Streak{}
-	mi := &file_drainboard_v1_board_proto_msgTypes[4]
+	mi := &file_drainboard_v1_board_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -601,7 +701,7 @@ func (x *Streak) String() string {
 func (*Streak) ProtoMessage() {}
 
 func (x *Streak) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_proto_msgTypes[4]
+	mi := &file_drainboard_v1_board_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -614,7 +714,7 @@ func (x *Streak) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Streak.ProtoReflect.Descriptor instead.
 func (*Streak) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{4}
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Streak) GetSignature() string {
@@ -646,7 +746,7 @@ type Gate struct {
 
 func (x *Gate) Reset() {
 	*x = Gate{}
-	mi := &file_drainboard_v1_board_proto_msgTypes[5]
+	mi := &file_drainboard_v1_board_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -658,7 +758,7 @@ func (x *Gate) String() string {
 func (*Gate) ProtoMessage() {}
 
 func (x *Gate) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_proto_msgTypes[5]
+	mi := &file_drainboard_v1_board_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -671,7 +771,7 @@ func (x *Gate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gate.ProtoReflect.Descriptor instead.
 func (*Gate) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{5}
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Gate) GetKind() isGate_Kind {
@@ -715,7 +815,7 @@ type Completion struct {
 
 func (x *Completion) Reset() {
 	*x = Completion{}
-	mi := &file_drainboard_v1_board_proto_msgTypes[6]
+	mi := &file_drainboard_v1_board_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +827,7 @@ func (x *Completion) String() string {
 func (*Completion) ProtoMessage() {}
 
 func (x *Completion) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_proto_msgTypes[6]
+	mi := &file_drainboard_v1_board_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +840,7 @@ func (x *Completion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Completion.ProtoReflect.Descriptor instead.
 func (*Completion) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{6}
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Completion) GetHandoff() []string {
@@ -770,7 +870,7 @@ type ReferenceShape struct {
 
 func (x *ReferenceShape) Reset() {
 	*x = ReferenceShape{}
-	mi := &file_drainboard_v1_board_proto_msgTypes[7]
+	mi := &file_drainboard_v1_board_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +882,7 @@ func (x *ReferenceShape) String() string {
 func (*ReferenceShape) ProtoMessage() {}
 
 func (x *ReferenceShape) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_v1_board_proto_msgTypes[7]
+	mi := &file_drainboard_v1_board_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +895,7 @@ func (x *ReferenceShape) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReferenceShape.ProtoReflect.Descriptor instead.
 func (*ReferenceShape) Descriptor() ([]byte, []int) {
-	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{7}
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReferenceShape) GetKind() string {
@@ -816,7 +916,7 @@ var File_drainboard_v1_board_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\n" +
-	"\x19drainboard/v1/board.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9d\x06\n" +
+	"\x19drainboard/v1/board.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfe\x06\n" +
 	"\x05Board\x12\x1f\n" +
 	"\x03key\x18\x01 \x01(\tB\r\xe2A\x01\x05\xbaH\x06r\x04\x88\x80\x19\x01R\x03key\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x12 \n" +
@@ -840,7 +940,9 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\vcreate_time\x18\x16 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"createTime\x12\x1a\n" +
 	"\btemplate\x18\f \x01(\tR\btemplate\x121\n" +
-	"\fmax_releases\x18\r \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x01H\x02R\vmaxReleases\x88\x01\x01B\x0f\n" +
+	"\fmax_releases\x18\r \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x01H\x02R\vmaxReleases\x88\x01\x01\x12-\n" +
+	"\x06budget\x18\x0e \x01(\v2\x15.drainboard.v1.BudgetR\x06budget\x120\n" +
+	"\x05spend\x18\x17 \x01(\v2\x14.drainboard.v1.SpendB\x04\xe2A\x01\x03R\x05spendB\x0f\n" +
 	"\r_max_failuresB\x0e\n" +
 	"\f_max_returnsB\x0f\n" +
 	"\r_max_releases\"\xf1\x03\n" +
@@ -864,7 +966,7 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\tread_only\x18\r \x01(\bR\breadOnly\"Q\n" +
 	"\vRequirement\x12 \n" +
 	"\x03all\x18\x01 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x88\x80\x19\x01R\x03all\x12 \n" +
-	"\x03any\x18\x02 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x88\x80\x19\x01R\x03any\"\xe4\x02\n" +
+	"\x03any\x18\x02 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x88\x80\x19\x01R\x03any\"\xff\x02\n" +
 	"\x06Runner\x12-\n" +
 	"\x04mode\x18\x01 \x01(\x0e2\x19.drainboard.v1.RunnerModeR\x04mode\x12\x14\n" +
 	"\x05lanes\x18\x02 \x01(\x05R\x05lanes\x12\x16\n" +
@@ -872,10 +974,17 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\fpause_reason\x18\x04 \x01(\tR\vpauseReason\x12\x1c\n" +
 	"\tresumable\x18\x05 \x01(\bR\tresumable\x12L\n" +
 	"\rpaused_agents\x18\x06 \x03(\v2'.drainboard.v1.Runner.PausedAgentsEntryR\fpausedAgents\x12-\n" +
-	"\x06streak\x18\a \x01(\v2\x15.drainboard.v1.StreakR\x06streak\x1a?\n" +
+	"\x06streak\x18\a \x01(\v2\x15.drainboard.v1.StreakR\x06streak\x1aZ\n" +
 	"\x11PausedAgentsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"<\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
+	"\x05value\x18\x02 \x01(\v2\x19.drainboard.v1.AgentPauseR\x05value:\x028\x01\"\xa0\x01\n" +
+	"\n" +
+	"AgentPause\x12\x18\n" +
+	"\amessage\x18\x01 \x01(\tR\amessage\x12\x18\n" +
+	"\alimited\x18\x02 \x01(\bR\alimited\x120\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x18\n" +
+	"\astrikes\x18\x04 \x01(\x05R\astrikes\x12\x12\n" +
+	"\x04card\x18\x05 \x01(\tR\x04card\"<\n" +
 	"\x06Streak\x12\x1c\n" +
 	"\tsignature\x18\x01 \x01(\tR\tsignature\x12\x14\n" +
 	"\x05cards\x18\x02 \x03(\tR\x05cards\"8\n" +
@@ -911,41 +1020,48 @@ func file_drainboard_v1_board_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_board_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_board_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_drainboard_v1_board_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_drainboard_v1_board_proto_goTypes = []any{
 	(RunnerMode)(0),               // 0: drainboard.v1.RunnerMode
 	(*Board)(nil),                 // 1: drainboard.v1.Board
 	(*Column)(nil),                // 2: drainboard.v1.Column
 	(*Requirement)(nil),           // 3: drainboard.v1.Requirement
 	(*Runner)(nil),                // 4: drainboard.v1.Runner
-	(*Streak)(nil),                // 5: drainboard.v1.Streak
-	(*Gate)(nil),                  // 6: drainboard.v1.Gate
-	(*Completion)(nil),            // 7: drainboard.v1.Completion
-	(*ReferenceShape)(nil),        // 8: drainboard.v1.ReferenceShape
-	nil,                           // 9: drainboard.v1.Runner.PausedAgentsEntry
-	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
-	(*Workspace)(nil),             // 11: drainboard.v1.Workspace
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*AgentPause)(nil),            // 5: drainboard.v1.AgentPause
+	(*Streak)(nil),                // 6: drainboard.v1.Streak
+	(*Gate)(nil),                  // 7: drainboard.v1.Gate
+	(*Completion)(nil),            // 8: drainboard.v1.Completion
+	(*ReferenceShape)(nil),        // 9: drainboard.v1.ReferenceShape
+	nil,                           // 10: drainboard.v1.Runner.PausedAgentsEntry
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*Workspace)(nil),             // 12: drainboard.v1.Workspace
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*Budget)(nil),                // 14: drainboard.v1.Budget
+	(*Spend)(nil),                 // 15: drainboard.v1.Spend
 }
 var file_drainboard_v1_board_proto_depIdxs = []int32{
-	10, // 0: drainboard.v1.Board.lease:type_name -> google.protobuf.Duration
-	10, // 1: drainboard.v1.Board.max_runtime:type_name -> google.protobuf.Duration
+	11, // 0: drainboard.v1.Board.lease:type_name -> google.protobuf.Duration
+	11, // 1: drainboard.v1.Board.max_runtime:type_name -> google.protobuf.Duration
 	2,  // 2: drainboard.v1.Board.columns:type_name -> drainboard.v1.Column
-	11, // 3: drainboard.v1.Board.workspace:type_name -> drainboard.v1.Workspace
+	12, // 3: drainboard.v1.Board.workspace:type_name -> drainboard.v1.Workspace
 	4,  // 4: drainboard.v1.Board.runner:type_name -> drainboard.v1.Runner
-	12, // 5: drainboard.v1.Board.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 6: drainboard.v1.Column.requires:type_name -> drainboard.v1.Requirement
-	7,  // 7: drainboard.v1.Column.completion:type_name -> drainboard.v1.Completion
-	6,  // 8: drainboard.v1.Column.gates:type_name -> drainboard.v1.Gate
-	0,  // 9: drainboard.v1.Runner.mode:type_name -> drainboard.v1.RunnerMode
-	9,  // 10: drainboard.v1.Runner.paused_agents:type_name -> drainboard.v1.Runner.PausedAgentsEntry
-	5,  // 11: drainboard.v1.Runner.streak:type_name -> drainboard.v1.Streak
-	8,  // 12: drainboard.v1.Completion.reference:type_name -> drainboard.v1.ReferenceShape
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	13, // 5: drainboard.v1.Board.create_time:type_name -> google.protobuf.Timestamp
+	14, // 6: drainboard.v1.Board.budget:type_name -> drainboard.v1.Budget
+	15, // 7: drainboard.v1.Board.spend:type_name -> drainboard.v1.Spend
+	3,  // 8: drainboard.v1.Column.requires:type_name -> drainboard.v1.Requirement
+	8,  // 9: drainboard.v1.Column.completion:type_name -> drainboard.v1.Completion
+	7,  // 10: drainboard.v1.Column.gates:type_name -> drainboard.v1.Gate
+	0,  // 11: drainboard.v1.Runner.mode:type_name -> drainboard.v1.RunnerMode
+	10, // 12: drainboard.v1.Runner.paused_agents:type_name -> drainboard.v1.Runner.PausedAgentsEntry
+	6,  // 13: drainboard.v1.Runner.streak:type_name -> drainboard.v1.Streak
+	13, // 14: drainboard.v1.AgentPause.until:type_name -> google.protobuf.Timestamp
+	9,  // 15: drainboard.v1.Completion.reference:type_name -> drainboard.v1.ReferenceShape
+	5,  // 16: drainboard.v1.Runner.PausedAgentsEntry.value:type_name -> drainboard.v1.AgentPause
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_board_proto_init() }
@@ -954,9 +1070,10 @@ func file_drainboard_v1_board_proto_init() {
 		return
 	}
 	file_drainboard_v1_rules_proto_init()
+	file_drainboard_v1_usage_proto_init()
 	file_drainboard_v1_workspace_proto_init()
 	file_drainboard_v1_board_proto_msgTypes[0].OneofWrappers = []any{}
-	file_drainboard_v1_board_proto_msgTypes[5].OneofWrappers = []any{
+	file_drainboard_v1_board_proto_msgTypes[6].OneofWrappers = []any{
 		(*Gate_Human)(nil),
 	}
 	type x struct{}
@@ -965,7 +1082,7 @@ func file_drainboard_v1_board_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_board_proto_rawDesc), len(file_drainboard_v1_board_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

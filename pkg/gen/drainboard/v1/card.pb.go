@@ -169,6 +169,12 @@ const (
 	WaitReason_WAIT_REASON_UNCLAIMED WaitReason = 30
 	// Parked: it was moved past a column whose work it has not passed.
 	WaitReason_WAIT_REASON_UNCHECKED WaitReason = 31
+	// It is ready, and its agents are waiting out a usage limit. It starts by itself.
+	WaitReason_WAIT_REASON_USAGE_LIMIT WaitReason = 32
+	// Parked: it has spent its budget.
+	WaitReason_WAIT_REASON_CARD_BUDGET WaitReason = 33
+	// It is ready, and the board has spent its day's budget.
+	WaitReason_WAIT_REASON_DAY_BUDGET WaitReason = 34
 )
 
 // Enum value maps for WaitReason.
@@ -206,6 +212,9 @@ var (
 		29: "WAIT_REASON_TAKEN",
 		30: "WAIT_REASON_UNCLAIMED",
 		31: "WAIT_REASON_UNCHECKED",
+		32: "WAIT_REASON_USAGE_LIMIT",
+		33: "WAIT_REASON_CARD_BUDGET",
+		34: "WAIT_REASON_DAY_BUDGET",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED":         0,
@@ -240,6 +249,9 @@ var (
 		"WAIT_REASON_TAKEN":               29,
 		"WAIT_REASON_UNCLAIMED":           30,
 		"WAIT_REASON_UNCHECKED":           31,
+		"WAIT_REASON_USAGE_LIMIT":         32,
+		"WAIT_REASON_CARD_BUDGET":         33,
+		"WAIT_REASON_DAY_BUDGET":          34,
 	}
 )
 
@@ -430,6 +442,8 @@ type Card struct {
 	Labels []string `protobuf:"bytes,14,rep,name=labels,proto3" json:"labels,omitempty"`
 	// Links that people have given it.
 	References []*Reference `protobuf:"bytes,15,rep,name=references,proto3" json:"references,omitempty"`
+	// How hard it is.
+	Complexity Complexity `protobuf:"varint,16,opt,name=complexity,proto3,enum=drainboard.v1.Complexity" json:"complexity,omitempty"`
 	// Where it is in its life. Verbs change it.
 	State CardState `protobuf:"varint,20,opt,name=state,proto3,enum=drainboard.v1.CardState" json:"state,omitempty"`
 	// Why it is not running. Absent once it is terminal, and while its run is live and has no open question.
@@ -493,7 +507,17 @@ type Card struct {
 	// Whether children from that split have landed work, so that it may be delivered with no change of its own.
 	ChildrenLanded bool `protobuf:"varint,50,opt,name=children_landed,json=childrenLanded,proto3" json:"children_landed,omitempty"`
 	// Whether it has arrived in a column with `approval`, and has yet to be approved there.
-	Unapproved    bool `protobuf:"varint,51,opt,name=unapproved,proto3" json:"unapproved,omitempty"`
+	Unapproved bool `protobuf:"varint,51,opt,name=unapproved,proto3" json:"unapproved,omitempty"`
+	// What its runs have used, by the name of the agent.
+	Usage map[string]*Usage `protobuf:"bytes,52,rep,name=usage,proto3" json:"usage,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What it had cost when a person last reopened it. Its budget counts from there.
+	CostExcused float64 `protobuf:"fixed64,53,opt,name=cost_excused,json=costExcused,proto3" json:"cost_excused,omitempty"`
+	// Its agents' conversations, by the key of the column.
+	Conversations map[string]*Conversation `protobuf:"bytes,54,rep,name=conversations,proto3" json:"conversations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The name of the agent that has taken it over in its column, after another failed it twice.
+	Fallback string `protobuf:"bytes,55,opt,name=fallback,proto3" json:"fallback,omitempty"`
+	// Whether a person has said something since its live run began, so that another round follows.
+	FollowUp      bool `protobuf:"varint,56,opt,name=follow_up,json=followUp,proto3" json:"follow_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -631,6 +655,13 @@ func (x *Card) GetReferences() []*Reference {
 		return x.References
 	}
 	return nil
+}
+
+func (x *Card) GetComplexity() Complexity {
+	if x != nil {
+		return x.Complexity
+	}
+	return Complexity_COMPLEXITY_UNSPECIFIED
 }
 
 func (x *Card) GetState() CardState {
@@ -857,6 +888,41 @@ func (x *Card) GetUnapproved() bool {
 	return false
 }
 
+func (x *Card) GetUsage() map[string]*Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *Card) GetCostExcused() float64 {
+	if x != nil {
+		return x.CostExcused
+	}
+	return 0
+}
+
+func (x *Card) GetConversations() map[string]*Conversation {
+	if x != nil {
+		return x.Conversations
+	}
+	return nil
+}
+
+func (x *Card) GetFallback() string {
+	if x != nil {
+		return x.Fallback
+	}
+	return ""
+}
+
+func (x *Card) GetFollowUp() bool {
+	if x != nil {
+		return x.FollowUp
+	}
+	return false
+}
+
 // Why a card is not running.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -927,7 +993,7 @@ type Handoff struct {
 	Ref string `protobuf:"bytes,5,opt,name=ref,proto3" json:"ref,omitempty"`
 	// Whether that run succeeded.
 	Passed bool `protobuf:"varint,6,opt,name=passed,proto3" json:"passed,omitempty"`
-	// Paths in which the candidate still has conflict markers.
+	// Paths in which the candidate still has a conflict.
 	ConflictedPaths []string `protobuf:"bytes,7,rep,name=conflicted_paths,json=conflictedPaths,proto3" json:"conflicted_paths,omitempty"`
 	// What the agent said about it, with the handoff keys of earlier columns that it did not replace.
 	Declaration *Declaration `protobuf:"bytes,8,opt,name=declaration,proto3" json:"declaration,omitempty"`
@@ -942,7 +1008,9 @@ type Handoff struct {
 	// The people whose own commits are in the candidate. They cannot decide its gates.
 	Authors []string `protobuf:"bytes,13,rep,name=authors,proto3" json:"authors,omitempty"`
 	// The links that the run added.
-	References    []*Reference `protobuf:"bytes,14,rep,name=references,proto3" json:"references,omitempty"`
+	References []*Reference `protobuf:"bytes,14,rep,name=references,proto3" json:"references,omitempty"`
+	// Tests that the candidate deletes or skips.
+	WeakenedTests []string `protobuf:"bytes,15,rep,name=weakened_tests,json=weakenedTests,proto3" json:"weakened_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1071,6 +1139,13 @@ func (x *Handoff) GetAuthors() []string {
 func (x *Handoff) GetReferences() []*Reference {
 	if x != nil {
 		return x.References
+	}
+	return nil
+}
+
+func (x *Handoff) GetWeakenedTests() []string {
+	if x != nil {
+		return x.WeakenedTests
 	}
 	return nil
 }
@@ -1571,7 +1646,7 @@ var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe5\x0f\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x13\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1594,7 +1669,10 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x06labels\x18\x0e \x03(\tB\b\xbaH\x05\x92\x01\x02\x102R\x06labels\x12B\n" +
 	"\n" +
 	"references\x18\x0f \x03(\v2\x18.drainboard.v1.ReferenceB\b\xbaH\x05\x92\x01\x02\x10dR\n" +
-	"references\x124\n" +
+	"references\x12C\n" +
+	"\n" +
+	"complexity\x18\x10 \x01(\x0e2\x19.drainboard.v1.ComplexityB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
+	"complexity\x124\n" +
 	"\x05state\x18\x14 \x01(\x0e2\x18.drainboard.v1.CardStateB\x04\xe2A\x01\x03R\x05state\x123\n" +
 	"\awaiting\x18\x15 \x01(\v2\x13.drainboard.v1.WaitB\x04\xe2A\x01\x03R\awaiting\x126\n" +
 	"\aoutcome\x18\x16 \x01(\v2\x16.drainboard.v1.OutcomeB\x04\xe2A\x01\x03R\aoutcome\x129\n" +
@@ -1633,10 +1711,22 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x0fchildren_landed\x182 \x01(\bB\x04\xe2A\x01\x03R\x0echildrenLanded\x12$\n" +
 	"\n" +
 	"unapproved\x183 \x01(\bB\x04\xe2A\x01\x03R\n" +
-	"unapproved\"S\n" +
+	"unapproved\x12:\n" +
+	"\x05usage\x184 \x03(\v2\x1e.drainboard.v1.Card.UsageEntryB\x04\xe2A\x01\x03R\x05usage\x12'\n" +
+	"\fcost_excused\x185 \x01(\x01B\x04\xe2A\x01\x03R\vcostExcused\x12R\n" +
+	"\rconversations\x186 \x03(\v2&.drainboard.v1.Card.ConversationsEntryB\x04\xe2A\x01\x03R\rconversations\x12 \n" +
+	"\bfallback\x187 \x01(\tB\x04\xe2A\x01\x03R\bfallback\x12!\n" +
+	"\tfollow_up\x188 \x01(\bB\x04\xe2A\x01\x03R\bfollowUp\x1aN\n" +
+	"\n" +
+	"UsageEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.drainboard.v1.UsageR\x05value:\x028\x01\x1a]\n" +
+	"\x12ConversationsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.drainboard.v1.ConversationR\x05value:\x028\x01\"S\n" +
 	"\x04Wait\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.drainboard.v1.WaitReasonR\x06reason\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\xbf\x03\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xe6\x03\n" +
 	"\aHandoff\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x16\n" +
 	"\x06column\x18\x02 \x01(\tR\x06column\x12\x16\n" +
@@ -1655,7 +1745,8 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\aauthors\x18\r \x03(\tR\aauthors\x128\n" +
 	"\n" +
 	"references\x18\x0e \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
-	"references\"\x81\x02\n" +
+	"references\x12%\n" +
+	"\x0eweakened_tests\x18\x0f \x03(\tR\rweakenedTests\"\x81\x02\n" +
 	"\aLanding\x121\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1b.drainboard.v1.LandingStageR\x05stage\x12\x1c\n" +
 	"\trequested\x18\x02 \x01(\bR\trequested\x12\x1e\n" +
@@ -1708,7 +1799,7 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x11CARD_STATE_FAILED\x10\x05\x12\x17\n" +
 	"\x13CARD_STATE_CANCELED\x10\x06\x12\x17\n" +
 	"\x13CARD_STATE_REJECTED\x10\a\x12\x1c\n" +
-	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\xb0\a\n" +
+	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\x86\b\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
@@ -1743,7 +1834,10 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x1cWAIT_REASON_REPEATED_RELEASE\x10\x1c\x12\x15\n" +
 	"\x11WAIT_REASON_TAKEN\x10\x1d\x12\x19\n" +
 	"\x15WAIT_REASON_UNCLAIMED\x10\x1e\x12\x19\n" +
-	"\x15WAIT_REASON_UNCHECKED\x10\x1f*\xcd\x01\n" +
+	"\x15WAIT_REASON_UNCHECKED\x10\x1f\x12\x1b\n" +
+	"\x17WAIT_REASON_USAGE_LIMIT\x10 \x12\x1b\n" +
+	"\x17WAIT_REASON_CARD_BUDGET\x10!\x12\x1a\n" +
+	"\x16WAIT_REASON_DAY_BUDGET\x10\"*\xcd\x01\n" +
 	"\fLandingStage\x12\x1d\n" +
 	"\x19LANDING_STAGE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14LANDING_STAGE_QUEUED\x10\x01\x12\x18\n" +
@@ -1772,7 +1866,7 @@ func file_drainboard_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_drainboard_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_drainboard_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_drainboard_v1_card_proto_goTypes = []any{
 	(CardState)(0),                // 0: drainboard.v1.CardState
 	(WaitReason)(0),               // 1: drainboard.v1.WaitReason
@@ -1787,45 +1881,55 @@ var file_drainboard_v1_card_proto_goTypes = []any{
 	(*Waiver)(nil),                // 10: drainboard.v1.Waiver
 	(*Decision)(nil),              // 11: drainboard.v1.Decision
 	(*Submission)(nil),            // 12: drainboard.v1.Submission
-	(*Criterion)(nil),             // 13: drainboard.v1.Criterion
-	(Priority)(0),                 // 14: drainboard.v1.Priority
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*Reference)(nil),             // 16: drainboard.v1.Reference
-	(*Outcome)(nil),               // 17: drainboard.v1.Outcome
-	(*Declaration)(nil),           // 18: drainboard.v1.Declaration
+	nil,                           // 13: drainboard.v1.Card.UsageEntry
+	nil,                           // 14: drainboard.v1.Card.ConversationsEntry
+	(*Criterion)(nil),             // 15: drainboard.v1.Criterion
+	(Priority)(0),                 // 16: drainboard.v1.Priority
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*Reference)(nil),             // 18: drainboard.v1.Reference
+	(Complexity)(0),               // 19: drainboard.v1.Complexity
+	(*Outcome)(nil),               // 20: drainboard.v1.Outcome
+	(*Declaration)(nil),           // 21: drainboard.v1.Declaration
+	(*Usage)(nil),                 // 22: drainboard.v1.Usage
+	(*Conversation)(nil),          // 23: drainboard.v1.Conversation
 }
 var file_drainboard_v1_card_proto_depIdxs = []int32{
-	13, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
-	14, // 1: drainboard.v1.Card.priority:type_name -> drainboard.v1.Priority
-	15, // 2: drainboard.v1.Card.due:type_name -> google.protobuf.Timestamp
-	16, // 3: drainboard.v1.Card.references:type_name -> drainboard.v1.Reference
-	0,  // 4: drainboard.v1.Card.state:type_name -> drainboard.v1.CardState
-	5,  // 5: drainboard.v1.Card.waiting:type_name -> drainboard.v1.Wait
-	17, // 6: drainboard.v1.Card.outcome:type_name -> drainboard.v1.Outcome
-	9,  // 7: drainboard.v1.Card.delivery:type_name -> drainboard.v1.Delivery
-	10, // 8: drainboard.v1.Card.waivers:type_name -> drainboard.v1.Waiver
-	6,  // 9: drainboard.v1.Card.handoff:type_name -> drainboard.v1.Handoff
-	7,  // 10: drainboard.v1.Card.landing:type_name -> drainboard.v1.Landing
-	15, // 11: drainboard.v1.Card.create_time:type_name -> google.protobuf.Timestamp
-	15, // 12: drainboard.v1.Card.update_time:type_name -> google.protobuf.Timestamp
-	11, // 13: drainboard.v1.Card.decisions:type_name -> drainboard.v1.Decision
-	16, // 14: drainboard.v1.Card.run_references:type_name -> drainboard.v1.Reference
-	12, // 15: drainboard.v1.Card.submission:type_name -> drainboard.v1.Submission
-	1,  // 16: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
-	18, // 17: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
-	16, // 18: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
-	2,  // 19: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
-	8,  // 20: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
-	15, // 21: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
-	13, // 22: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
-	15, // 23: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 24: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
-	15, // 25: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	15, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
+	16, // 1: drainboard.v1.Card.priority:type_name -> drainboard.v1.Priority
+	17, // 2: drainboard.v1.Card.due:type_name -> google.protobuf.Timestamp
+	18, // 3: drainboard.v1.Card.references:type_name -> drainboard.v1.Reference
+	19, // 4: drainboard.v1.Card.complexity:type_name -> drainboard.v1.Complexity
+	0,  // 5: drainboard.v1.Card.state:type_name -> drainboard.v1.CardState
+	5,  // 6: drainboard.v1.Card.waiting:type_name -> drainboard.v1.Wait
+	20, // 7: drainboard.v1.Card.outcome:type_name -> drainboard.v1.Outcome
+	9,  // 8: drainboard.v1.Card.delivery:type_name -> drainboard.v1.Delivery
+	10, // 9: drainboard.v1.Card.waivers:type_name -> drainboard.v1.Waiver
+	6,  // 10: drainboard.v1.Card.handoff:type_name -> drainboard.v1.Handoff
+	7,  // 11: drainboard.v1.Card.landing:type_name -> drainboard.v1.Landing
+	17, // 12: drainboard.v1.Card.create_time:type_name -> google.protobuf.Timestamp
+	17, // 13: drainboard.v1.Card.update_time:type_name -> google.protobuf.Timestamp
+	11, // 14: drainboard.v1.Card.decisions:type_name -> drainboard.v1.Decision
+	18, // 15: drainboard.v1.Card.run_references:type_name -> drainboard.v1.Reference
+	12, // 16: drainboard.v1.Card.submission:type_name -> drainboard.v1.Submission
+	13, // 17: drainboard.v1.Card.usage:type_name -> drainboard.v1.Card.UsageEntry
+	14, // 18: drainboard.v1.Card.conversations:type_name -> drainboard.v1.Card.ConversationsEntry
+	1,  // 19: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
+	21, // 20: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
+	18, // 21: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
+	2,  // 22: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
+	8,  // 23: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
+	17, // 24: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
+	15, // 25: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
+	17, // 26: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 27: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
+	17, // 28: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	22, // 29: drainboard.v1.Card.UsageEntry.value:type_name -> drainboard.v1.Usage
+	23, // 30: drainboard.v1.Card.ConversationsEntry.value:type_name -> drainboard.v1.Conversation
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_card_proto_init() }
@@ -1837,13 +1941,14 @@ func file_drainboard_v1_card_proto_init() {
 	file_drainboard_v1_outcome_proto_init()
 	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()
+	file_drainboard_v1_usage_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_card_proto_rawDesc), len(file_drainboard_v1_card_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -170,7 +170,9 @@ type ListCardsRequest struct {
 	// Only cards with the label of this id.
 	Label string `protobuf:"bytes,7,opt,name=label,proto3" json:"label,omitempty"`
 	// Whether to list the archived cards, and not the others.
-	Archived      bool `protobuf:"varint,8,opt,name=archived,proto3" json:"archived,omitempty"`
+	Archived bool `protobuf:"varint,8,opt,name=archived,proto3" json:"archived,omitempty"`
+	// Only the children of the card with this key, archived or not. It cannot be combined with `ready`.
+	Parent        string `protobuf:"bytes,9,opt,name=parent,proto3" json:"parent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,6 +261,13 @@ func (x *ListCardsRequest) GetArchived() bool {
 		return x.Archived
 	}
 	return false
+}
+
+func (x *ListCardsRequest) GetParent() string {
+	if x != nil {
+		return x.Parent
+	}
+	return ""
 }
 
 // The response of ListCards.
@@ -1648,6 +1657,79 @@ func (x *UnarchiveCardRequest) GetRequestId() string {
 	return ""
 }
 
+// The request of FollowUp.
+type FollowUpRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The key of the card.
+	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
+	// Repeating a request with the same id changes nothing more.
+	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The words.
+	Text          string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FollowUpRequest) Reset() {
+	*x = FollowUpRequest{}
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FollowUpRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FollowUpRequest) ProtoMessage() {}
+
+func (x *FollowUpRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FollowUpRequest.ProtoReflect.Descriptor instead.
+func (*FollowUpRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *FollowUpRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *FollowUpRequest) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *FollowUpRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *FollowUpRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 var File_drainboard_v1_card_service_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_service_proto_rawDesc = "" +
@@ -1661,7 +1743,7 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x05admit\x18\x04 \x01(\bR\x05admit\"P\n" +
 	"\x0eGetCardRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
-	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\"\xa0\x02\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\"\xc6\x02\n" +
 	"\x10ListCardsRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1671,7 +1753,8 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x06column\x18\x05 \x01(\tR\x06column\x128\n" +
 	"\x05state\x18\x06 \x01(\x0e2\x18.drainboard.v1.CardStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\x12\"\n" +
 	"\x05label\x18\a \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x05label\x12\x1a\n" +
-	"\barchived\x18\b \x01(\bR\barchived\"f\n" +
+	"\barchived\x18\b \x01(\bR\barchived\x12$\n" +
+	"\x06parent\x18\t \x01(\tB\f\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x06parent\"f\n" +
 	"\x11ListCardsResponse\x12)\n" +
 	"\x05cards\x18\x01 \x03(\v2\x13.drainboard.v1.CardR\x05cards\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xcb\x01\n" +
@@ -1787,7 +1870,13 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
 	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
 	"\n" +
-	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId2\xd8\x14\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\"\x9c\x01\n" +
+	"\x0fFollowUpRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1d\n" +
+	"\x04card\x18\x02 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04card\x12'\n" +
+	"\n" +
+	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12 \n" +
+	"\x04text\x18\x04 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04(\x80\x80\x04R\x04text2\xcf\x15\n" +
 	"\vCardService\x12s\n" +
 	"\n" +
 	"CreateCard\x12 .drainboard.v1.CreateCardRequest\x1a\x13.drainboard.v1.Card\".\x82\x80\x19\x04\b\x020\x01\x82\xd3\xe4\x93\x02 :\x04card\"\x18/v1/boards/{board}/cards\x12r\n" +
@@ -1816,7 +1905,8 @@ const file_drainboard_v1_card_service_proto_rawDesc = "" +
 	"\n" +
 	"SubmitCard\x12 .drainboard.v1.SubmitCardRequest\x1a\x13.drainboard.v1.Card\"7\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/boards/{board}/cards/{card}:submit\x12\x7f\n" +
 	"\vArchiveCard\x12!.drainboard.v1.ArchiveCardRequest\x1a\x13.drainboard.v1.Card\"8\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02,:\x01*\"'/v1/boards/{board}/cards/{card}:archive\x12\x85\x01\n" +
-	"\rUnarchiveCard\x12#.drainboard.v1.UnarchiveCardRequest\x1a\x13.drainboard.v1.Card\":\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02.:\x01*\")/v1/boards/{board}/cards/{card}:unarchiveB\xbf\x01\n" +
+	"\rUnarchiveCard\x12#.drainboard.v1.UnarchiveCardRequest\x1a\x13.drainboard.v1.Card\":\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02.:\x01*\")/v1/boards/{board}/cards/{card}:unarchive\x12u\n" +
+	"\bFollowUp\x12\x1e.drainboard.v1.FollowUpRequest\x1a\x13.drainboard.v1.Card\"4\x82\x80\x19\x02\b\x02\x82\xd3\xe4\x93\x02(:\x01*\"#/v1/boards/{board}/cards/{card}:sayB\xbf\x01\n" +
 	"\x11com.drainboard.v1B\x10CardServiceProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -1831,7 +1921,7 @@ func file_drainboard_v1_card_service_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_card_service_proto_rawDescData
 }
 
-var file_drainboard_v1_card_service_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_drainboard_v1_card_service_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_drainboard_v1_card_service_proto_goTypes = []any{
 	(*CreateCardRequest)(nil),     // 0: drainboard.v1.CreateCardRequest
 	(*GetCardRequest)(nil),        // 1: drainboard.v1.GetCardRequest
@@ -1855,16 +1945,17 @@ var file_drainboard_v1_card_service_proto_goTypes = []any{
 	(*SubmitCardRequest)(nil),     // 19: drainboard.v1.SubmitCardRequest
 	(*ArchiveCardRequest)(nil),    // 20: drainboard.v1.ArchiveCardRequest
 	(*UnarchiveCardRequest)(nil),  // 21: drainboard.v1.UnarchiveCardRequest
-	(*Card)(nil),                  // 22: drainboard.v1.Card
-	(CardState)(0),                // 23: drainboard.v1.CardState
-	(*fieldmaskpb.FieldMask)(nil), // 24: google.protobuf.FieldMask
+	(*FollowUpRequest)(nil),       // 22: drainboard.v1.FollowUpRequest
+	(*Card)(nil),                  // 23: drainboard.v1.Card
+	(CardState)(0),                // 24: drainboard.v1.CardState
+	(*fieldmaskpb.FieldMask)(nil), // 25: google.protobuf.FieldMask
 }
 var file_drainboard_v1_card_service_proto_depIdxs = []int32{
-	22, // 0: drainboard.v1.CreateCardRequest.card:type_name -> drainboard.v1.Card
-	23, // 1: drainboard.v1.ListCardsRequest.state:type_name -> drainboard.v1.CardState
-	22, // 2: drainboard.v1.ListCardsResponse.cards:type_name -> drainboard.v1.Card
-	22, // 3: drainboard.v1.UpdateCardRequest.card:type_name -> drainboard.v1.Card
-	24, // 4: drainboard.v1.UpdateCardRequest.update_mask:type_name -> google.protobuf.FieldMask
+	23, // 0: drainboard.v1.CreateCardRequest.card:type_name -> drainboard.v1.Card
+	24, // 1: drainboard.v1.ListCardsRequest.state:type_name -> drainboard.v1.CardState
+	23, // 2: drainboard.v1.ListCardsResponse.cards:type_name -> drainboard.v1.Card
+	23, // 3: drainboard.v1.UpdateCardRequest.card:type_name -> drainboard.v1.Card
+	25, // 4: drainboard.v1.UpdateCardRequest.update_mask:type_name -> google.protobuf.FieldMask
 	0,  // 5: drainboard.v1.CardService.CreateCard:input_type -> drainboard.v1.CreateCardRequest
 	1,  // 6: drainboard.v1.CardService.GetCard:input_type -> drainboard.v1.GetCardRequest
 	2,  // 7: drainboard.v1.CardService.ListCards:input_type -> drainboard.v1.ListCardsRequest
@@ -1886,29 +1977,31 @@ var file_drainboard_v1_card_service_proto_depIdxs = []int32{
 	19, // 23: drainboard.v1.CardService.SubmitCard:input_type -> drainboard.v1.SubmitCardRequest
 	20, // 24: drainboard.v1.CardService.ArchiveCard:input_type -> drainboard.v1.ArchiveCardRequest
 	21, // 25: drainboard.v1.CardService.UnarchiveCard:input_type -> drainboard.v1.UnarchiveCardRequest
-	22, // 26: drainboard.v1.CardService.CreateCard:output_type -> drainboard.v1.Card
-	22, // 27: drainboard.v1.CardService.GetCard:output_type -> drainboard.v1.Card
-	3,  // 28: drainboard.v1.CardService.ListCards:output_type -> drainboard.v1.ListCardsResponse
-	22, // 29: drainboard.v1.CardService.UpdateCard:output_type -> drainboard.v1.Card
-	22, // 30: drainboard.v1.CardService.MoveCard:output_type -> drainboard.v1.Card
-	22, // 31: drainboard.v1.CardService.LinkCard:output_type -> drainboard.v1.Card
-	22, // 32: drainboard.v1.CardService.UnlinkCard:output_type -> drainboard.v1.Card
-	22, // 33: drainboard.v1.CardService.CancelCard:output_type -> drainboard.v1.Card
-	22, // 34: drainboard.v1.CardService.FailCard:output_type -> drainboard.v1.Card
-	22, // 35: drainboard.v1.CardService.RetryCard:output_type -> drainboard.v1.Card
-	22, // 36: drainboard.v1.CardService.AnswerCard:output_type -> drainboard.v1.Card
-	22, // 37: drainboard.v1.CardService.WaiveCard:output_type -> drainboard.v1.Card
-	22, // 38: drainboard.v1.CardService.RecheckCard:output_type -> drainboard.v1.Card
-	22, // 39: drainboard.v1.CardService.LandCard:output_type -> drainboard.v1.Card
-	22, // 40: drainboard.v1.CardService.ApproveCard:output_type -> drainboard.v1.Card
-	22, // 41: drainboard.v1.CardService.RequestChanges:output_type -> drainboard.v1.Card
-	22, // 42: drainboard.v1.CardService.RejectCard:output_type -> drainboard.v1.Card
-	22, // 43: drainboard.v1.CardService.TakeCard:output_type -> drainboard.v1.Card
-	22, // 44: drainboard.v1.CardService.SubmitCard:output_type -> drainboard.v1.Card
-	22, // 45: drainboard.v1.CardService.ArchiveCard:output_type -> drainboard.v1.Card
-	22, // 46: drainboard.v1.CardService.UnarchiveCard:output_type -> drainboard.v1.Card
-	26, // [26:47] is the sub-list for method output_type
-	5,  // [5:26] is the sub-list for method input_type
+	22, // 26: drainboard.v1.CardService.FollowUp:input_type -> drainboard.v1.FollowUpRequest
+	23, // 27: drainboard.v1.CardService.CreateCard:output_type -> drainboard.v1.Card
+	23, // 28: drainboard.v1.CardService.GetCard:output_type -> drainboard.v1.Card
+	3,  // 29: drainboard.v1.CardService.ListCards:output_type -> drainboard.v1.ListCardsResponse
+	23, // 30: drainboard.v1.CardService.UpdateCard:output_type -> drainboard.v1.Card
+	23, // 31: drainboard.v1.CardService.MoveCard:output_type -> drainboard.v1.Card
+	23, // 32: drainboard.v1.CardService.LinkCard:output_type -> drainboard.v1.Card
+	23, // 33: drainboard.v1.CardService.UnlinkCard:output_type -> drainboard.v1.Card
+	23, // 34: drainboard.v1.CardService.CancelCard:output_type -> drainboard.v1.Card
+	23, // 35: drainboard.v1.CardService.FailCard:output_type -> drainboard.v1.Card
+	23, // 36: drainboard.v1.CardService.RetryCard:output_type -> drainboard.v1.Card
+	23, // 37: drainboard.v1.CardService.AnswerCard:output_type -> drainboard.v1.Card
+	23, // 38: drainboard.v1.CardService.WaiveCard:output_type -> drainboard.v1.Card
+	23, // 39: drainboard.v1.CardService.RecheckCard:output_type -> drainboard.v1.Card
+	23, // 40: drainboard.v1.CardService.LandCard:output_type -> drainboard.v1.Card
+	23, // 41: drainboard.v1.CardService.ApproveCard:output_type -> drainboard.v1.Card
+	23, // 42: drainboard.v1.CardService.RequestChanges:output_type -> drainboard.v1.Card
+	23, // 43: drainboard.v1.CardService.RejectCard:output_type -> drainboard.v1.Card
+	23, // 44: drainboard.v1.CardService.TakeCard:output_type -> drainboard.v1.Card
+	23, // 45: drainboard.v1.CardService.SubmitCard:output_type -> drainboard.v1.Card
+	23, // 46: drainboard.v1.CardService.ArchiveCard:output_type -> drainboard.v1.Card
+	23, // 47: drainboard.v1.CardService.UnarchiveCard:output_type -> drainboard.v1.Card
+	23, // 48: drainboard.v1.CardService.FollowUp:output_type -> drainboard.v1.Card
+	27, // [27:49] is the sub-list for method output_type
+	5,  // [5:27] is the sub-list for method input_type
 	5,  // [5:5] is the sub-list for extension type_name
 	5,  // [5:5] is the sub-list for extension extendee
 	0,  // [0:5] is the sub-list for field type_name
@@ -1928,7 +2021,7 @@ func file_drainboard_v1_card_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_card_service_proto_rawDesc), len(file_drainboard_v1_card_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -40,6 +40,7 @@ const (
 	CardService_SubmitCard_FullMethodName     = "/drainboard.v1.CardService/SubmitCard"
 	CardService_ArchiveCard_FullMethodName    = "/drainboard.v1.CardService/ArchiveCard"
 	CardService_UnarchiveCard_FullMethodName  = "/drainboard.v1.CardService/UnarchiveCard"
+	CardService_FollowUp_FullMethodName       = "/drainboard.v1.CardService/FollowUp"
 )
 
 // CardServiceClient is the client API for CardService service.
@@ -93,6 +94,9 @@ type CardServiceClient interface {
 	ArchiveCard(ctx context.Context, in *ArchiveCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Shows an archived card again. Retrying or moving it does so too.
 	UnarchiveCard(ctx context.Context, in *UnarchiveCardRequest, opts ...grpc.CallOption) (*Card, error)
+	// Sends a card's agent a follow-up. It goes on in the same conversation and on the same files: at once if the
+	// card waits, and after the present round if one is live.
+	FollowUp(ctx context.Context, in *FollowUpRequest, opts ...grpc.CallOption) (*Card, error)
 }
 
 type cardServiceClient struct {
@@ -313,6 +317,16 @@ func (c *cardServiceClient) UnarchiveCard(ctx context.Context, in *UnarchiveCard
 	return out, nil
 }
 
+func (c *cardServiceClient) FollowUp(ctx context.Context, in *FollowUpRequest, opts ...grpc.CallOption) (*Card, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Card)
+	err := c.cc.Invoke(ctx, CardService_FollowUp_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CardServiceServer is the server API for CardService service.
 // All implementations should embed UnimplementedCardServiceServer
 // for forward compatibility.
@@ -364,6 +378,9 @@ type CardServiceServer interface {
 	ArchiveCard(context.Context, *ArchiveCardRequest) (*Card, error)
 	// Shows an archived card again. Retrying or moving it does so too.
 	UnarchiveCard(context.Context, *UnarchiveCardRequest) (*Card, error)
+	// Sends a card's agent a follow-up. It goes on in the same conversation and on the same files: at once if the
+	// card waits, and after the present round if one is live.
+	FollowUp(context.Context, *FollowUpRequest) (*Card, error)
 }
 
 // UnimplementedCardServiceServer should be embedded to have
@@ -435,6 +452,9 @@ func (UnimplementedCardServiceServer) ArchiveCard(context.Context, *ArchiveCardR
 }
 func (UnimplementedCardServiceServer) UnarchiveCard(context.Context, *UnarchiveCardRequest) (*Card, error) {
 	return nil, status.Error(codes.Unimplemented, "method UnarchiveCard not implemented")
+}
+func (UnimplementedCardServiceServer) FollowUp(context.Context, *FollowUpRequest) (*Card, error) {
+	return nil, status.Error(codes.Unimplemented, "method FollowUp not implemented")
 }
 func (UnimplementedCardServiceServer) testEmbeddedByValue() {}
 
@@ -834,6 +854,24 @@ func _CardService_UnarchiveCard_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CardService_FollowUp_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FollowUpRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CardServiceServer).FollowUp(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CardService_FollowUp_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CardServiceServer).FollowUp(ctx, req.(*FollowUpRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CardService_ServiceDesc is the grpc.ServiceDesc for CardService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -924,6 +962,10 @@ var CardService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UnarchiveCard",
 			Handler:    _CardService_UnarchiveCard_Handler,
+		},
+		{
+			MethodName: "FollowUp",
+			Handler:    _CardService_FollowUp_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -84,6 +84,63 @@ func (Priority) EnumDescriptor() ([]byte, []int) {
 	return file_drainboard_v1_criterion_proto_rawDescGZIP(), []int{0}
 }
 
+// How hard a card is. The workspace's `models` map it to a model.
+type Complexity int32
+
+const (
+	// Not assessed.
+	Complexity_COMPLEXITY_UNSPECIFIED Complexity = 0
+	// Routine.
+	Complexity_COMPLEXITY_LOW Complexity = 1
+	// Ordinary.
+	Complexity_COMPLEXITY_MEDIUM Complexity = 2
+	// Hard.
+	Complexity_COMPLEXITY_HIGH Complexity = 3
+)
+
+// Enum value maps for Complexity.
+var (
+	Complexity_name = map[int32]string{
+		0: "COMPLEXITY_UNSPECIFIED",
+		1: "COMPLEXITY_LOW",
+		2: "COMPLEXITY_MEDIUM",
+		3: "COMPLEXITY_HIGH",
+	}
+	Complexity_value = map[string]int32{
+		"COMPLEXITY_UNSPECIFIED": 0,
+		"COMPLEXITY_LOW":         1,
+		"COMPLEXITY_MEDIUM":      2,
+		"COMPLEXITY_HIGH":        3,
+	}
+)
+
+func (x Complexity) Enum() *Complexity {
+	p := new(Complexity)
+	*p = x
+	return p
+}
+
+func (x Complexity) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Complexity) Descriptor() protoreflect.EnumDescriptor {
+	return file_drainboard_v1_criterion_proto_enumTypes[1].Descriptor()
+}
+
+func (Complexity) Type() protoreflect.EnumType {
+	return &file_drainboard_v1_criterion_proto_enumTypes[1]
+}
+
+func (x Complexity) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Complexity.Descriptor instead.
+func (Complexity) EnumDescriptor() ([]byte, []int) {
+	return file_drainboard_v1_criterion_proto_rawDescGZIP(), []int{1}
+}
+
 // One thing that must be true when a card is done. Criteria are numbered from 1.
 type Criterion struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -223,7 +280,13 @@ const file_drainboard_v1_criterion_proto_rawDesc = "" +
 	"\fPRIORITY_LOW\x10\x01\x12\x13\n" +
 	"\x0fPRIORITY_NORMAL\x10\x02\x12\x11\n" +
 	"\rPRIORITY_HIGH\x10\x03\x12\x13\n" +
-	"\x0fPRIORITY_URGENT\x10\x04B\xbd\x01\n" +
+	"\x0fPRIORITY_URGENT\x10\x04*h\n" +
+	"\n" +
+	"Complexity\x12\x1a\n" +
+	"\x16COMPLEXITY_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eCOMPLEXITY_LOW\x10\x01\x12\x15\n" +
+	"\x11COMPLEXITY_MEDIUM\x10\x02\x12\x13\n" +
+	"\x0fCOMPLEXITY_HIGH\x10\x03B\xbd\x01\n" +
 	"\x11com.drainboard.v1B\x0eCriterionProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -238,11 +301,12 @@ func file_drainboard_v1_criterion_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_criterion_proto_rawDescData
 }
 
-var file_drainboard_v1_criterion_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_drainboard_v1_criterion_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_drainboard_v1_criterion_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_drainboard_v1_criterion_proto_goTypes = []any{
 	(Priority)(0),     // 0: drainboard.v1.Priority
-	(*Criterion)(nil), // 1: drainboard.v1.Criterion
+	(Complexity)(0),   // 1: drainboard.v1.Complexity
+	(*Criterion)(nil), // 2: drainboard.v1.Criterion
 }
 var file_drainboard_v1_criterion_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
@@ -268,7 +332,7 @@ func file_drainboard_v1_criterion_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_criterion_proto_rawDesc), len(file_drainboard_v1_criterion_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,

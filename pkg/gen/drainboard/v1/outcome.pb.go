@@ -7,6 +7,7 @@
 package drainboardv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	structpb "google.golang.org/protobuf/types/known/structpb"
@@ -71,6 +72,12 @@ const (
 	Cause_CAUSE_RELEASED Cause = 20
 	// The commit that was cited is not in the repository.
 	Cause_CAUSE_COMMIT_MISSING Cause = 21
+	// The agent's program has no credential, or its provider rejected that. No attempt is spent.
+	Cause_CAUSE_CREDENTIAL Cause = 22
+	// The agent's provider has set a usage or rate limit. No attempt is spent.
+	Cause_CAUSE_USAGE_LIMIT Cause = 23
+	// The agent printed nothing for its `idle_timeout`.
+	Cause_CAUSE_SILENT Cause = 24
 )
 
 // Enum value maps for Cause.
@@ -98,6 +105,9 @@ var (
 		19: "CAUSE_AUTH_REQUIRED",
 		20: "CAUSE_RELEASED",
 		21: "CAUSE_COMMIT_MISSING",
+		22: "CAUSE_CREDENTIAL",
+		23: "CAUSE_USAGE_LIMIT",
+		24: "CAUSE_SILENT",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED":         0,
@@ -122,6 +132,9 @@ var (
 		"CAUSE_AUTH_REQUIRED":       19,
 		"CAUSE_RELEASED":            20,
 		"CAUSE_COMMIT_MISSING":      21,
+		"CAUSE_CREDENTIAL":          22,
+		"CAUSE_USAGE_LIMIT":         23,
+		"CAUSE_SILENT":              24,
 	}
 )
 
@@ -164,7 +177,7 @@ const (
 	CriterionStatus_CRITERION_STATUS_FAILED CriterionStatus = 2
 	// A person waived it.
 	CriterionStatus_CRITERION_STATUS_WAIVED CriterionStatus = 3
-	// It has no handle.
+	// It has no handle, or an outside agent did the work on a board with no repository, where none can be run.
 	CriterionStatus_CRITERION_STATUS_UNPROVEN CriterionStatus = 4
 )
 
@@ -250,14 +263,22 @@ type Outcome struct {
 	Declared bool `protobuf:"varint,15,opt,name=declared,proto3" json:"declared,omitempty"`
 	// What the agent said about its own work. It can stop a card, and never delivers one.
 	Declaration *Declaration `protobuf:"bytes,16,opt,name=declaration,proto3" json:"declaration,omitempty"`
-	// Paths in which the candidate still has conflict markers.
+	// Paths in which the candidate still has a conflict: its markers or, where git writes none, one side untouched.
 	ConflictedPaths []string `protobuf:"bytes,17,rep,name=conflicted_paths,json=conflictedPaths,proto3" json:"conflicted_paths,omitempty"`
 	// What the next run is told about the failure.
 	Feedback string `protobuf:"bytes,18,opt,name=feedback,proto3" json:"feedback,omitempty"`
 	// When the lane host observed it.
 	ObserveTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=observe_time,json=observeTime,proto3" json:"observe_time,omitempty"`
 	// For a lost run: the ref that keeps work which turned up after it had ended. That work is never delivered.
-	LateRef       string `protobuf:"bytes,20,opt,name=late_ref,json=lateRef,proto3" json:"late_ref,omitempty"`
+	LateRef string `protobuf:"bytes,20,opt,name=late_ref,json=lateRef,proto3" json:"late_ref,omitempty"`
+	// What its agent used, if the program says.
+	Usage *Usage `protobuf:"bytes,21,opt,name=usage,proto3" json:"usage,omitempty"`
+	// The conversation that its agent had, if the program keeps one.
+	Conversation *Conversation `protobuf:"bytes,22,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	// For a usage limit: when the program said that it lifts.
+	ResetTime *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=reset_time,json=resetTime,proto3" json:"reset_time,omitempty"`
+	// Tests that the candidate deletes or skips, as far as its diff shows, up to 100.
+	WeakenedTests []string `protobuf:"bytes,24,rep,name=weakened_tests,json=weakenedTests,proto3" json:"weakened_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -430,6 +451,34 @@ func (x *Outcome) GetLateRef() string {
 		return x.LateRef
 	}
 	return ""
+}
+
+func (x *Outcome) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *Outcome) GetConversation() *Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+func (x *Outcome) GetResetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResetTime
+	}
+	return nil
+}
+
+func (x *Outcome) GetWeakenedTests() []string {
+	if x != nil {
+		return x.WeakenedTests
+	}
+	return nil
 }
 
 // What the system found when it checked one criterion.
@@ -638,7 +687,7 @@ var File_drainboard_v1_outcome_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdrainboard/v1/outcome.proto\x12\rdrainboard.v1\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x05\n" +
+	"\x1bdrainboard/v1/outcome.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\a\n" +
 	"\aOutcome\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x1c\n" +
 	"\tsucceeded\x18\x02 \x01(\bR\tsucceeded\x12*\n" +
@@ -663,26 +712,31 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\x10conflicted_paths\x18\x11 \x03(\tR\x0fconflictedPaths\x12\x1a\n" +
 	"\bfeedback\x18\x12 \x01(\tR\bfeedback\x12=\n" +
 	"\fobserve_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\vobserveTime\x12\x19\n" +
-	"\blate_ref\x18\x14 \x01(\tR\alateRefB\x0e\n" +
+	"\blate_ref\x18\x14 \x01(\tR\alateRef\x12*\n" +
+	"\x05usage\x18\x15 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\x12?\n" +
+	"\fconversation\x18\x16 \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x129\n" +
+	"\n" +
+	"reset_time\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\tresetTime\x12%\n" +
+	"\x0eweakened_tests\x18\x18 \x03(\tR\rweakenedTestsB\x0e\n" +
 	"\f_exit_status\"\xba\x01\n" +
 	"\x0fCriterionResult\x126\n" +
 	"\tcriterion\x18\x01 \x01(\v2\x18.drainboard.v1.CriterionR\tcriterion\x126\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1e.drainboard.v1.CriterionStatusR\x06status\x12\x1f\n" +
 	"\vexit_status\x18\x03 \x01(\x05R\n" +
 	"exitStatus\x12\x16\n" +
-	"\x06output\x18\x04 \x01(\tR\x06output\"\xb7\x02\n" +
+	"\x06output\x18\x04 \x01(\tR\x06output\"\xcf\x02\n" +
 	"\vDeclaration\x12\x18\n" +
 	"\asummary\x18\x01 \x01(\tR\asummary\x121\n" +
 	"\ahandoff\x18\x02 \x01(\v2\x17.google.protobuf.StructR\ahandoff\x12\x1a\n" +
-	"\bquestion\x18\x03 \x01(\tR\bquestion\x12\x18\n" +
-	"\averdict\x18\x04 \x01(\tR\averdict\x12\x1a\n" +
+	"\bquestion\x18\x03 \x01(\tR\bquestion\x120\n" +
+	"\averdict\x18\x04 \x01(\tB\x16\xbaH\x13r\x11R\x00R\x04passR\achangesR\averdict\x12\x1a\n" +
 	"\bfindings\x18\x05 \x03(\tR\bfindings\x12\x18\n" +
 	"\ablocked\x18\x06 \x01(\tR\ablocked\x12#\n" +
 	"\rauth_required\x18\a \x01(\tR\fauthRequired\x12\x18\n" +
 	"\afailure\x18\b \x01(\tR\afailure\x12\x18\n" +
 	"\arelease\x18\t \x01(\tR\arelease\x12\x16\n" +
 	"\x06review\x18\n" +
-	" \x01(\bR\x06review*\x9a\x04\n" +
+	" \x01(\bR\x06review*\xd9\x04\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CAUSE_SETUP_FAILED\x10\x01\x12\x16\n" +
@@ -707,7 +761,10 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\rCAUSE_BLOCKED\x10\x12\x12\x17\n" +
 	"\x13CAUSE_AUTH_REQUIRED\x10\x13\x12\x12\n" +
 	"\x0eCAUSE_RELEASED\x10\x14\x12\x18\n" +
-	"\x14CAUSE_COMMIT_MISSING\x10\x15*\xa9\x01\n" +
+	"\x14CAUSE_COMMIT_MISSING\x10\x15\x12\x14\n" +
+	"\x10CAUSE_CREDENTIAL\x10\x16\x12\x15\n" +
+	"\x11CAUSE_USAGE_LIMIT\x10\x17\x12\x10\n" +
+	"\fCAUSE_SILENT\x10\x18*\xa9\x01\n" +
 	"\x0fCriterionStatus\x12 \n" +
 	"\x1cCRITERION_STATUS_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17CRITERION_STATUS_PASSED\x10\x01\x12\x1b\n" +
@@ -737,22 +794,27 @@ var file_drainboard_v1_outcome_proto_goTypes = []any{
 	(*CriterionResult)(nil),       // 3: drainboard.v1.CriterionResult
 	(*Declaration)(nil),           // 4: drainboard.v1.Declaration
 	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
-	(*Criterion)(nil),             // 6: drainboard.v1.Criterion
-	(*structpb.Struct)(nil),       // 7: google.protobuf.Struct
+	(*Usage)(nil),                 // 6: drainboard.v1.Usage
+	(*Conversation)(nil),          // 7: drainboard.v1.Conversation
+	(*Criterion)(nil),             // 8: drainboard.v1.Criterion
+	(*structpb.Struct)(nil),       // 9: google.protobuf.Struct
 }
 var file_drainboard_v1_outcome_proto_depIdxs = []int32{
-	0, // 0: drainboard.v1.Outcome.cause:type_name -> drainboard.v1.Cause
-	3, // 1: drainboard.v1.Outcome.criteria:type_name -> drainboard.v1.CriterionResult
-	4, // 2: drainboard.v1.Outcome.declaration:type_name -> drainboard.v1.Declaration
-	5, // 3: drainboard.v1.Outcome.observe_time:type_name -> google.protobuf.Timestamp
-	6, // 4: drainboard.v1.CriterionResult.criterion:type_name -> drainboard.v1.Criterion
-	1, // 5: drainboard.v1.CriterionResult.status:type_name -> drainboard.v1.CriterionStatus
-	7, // 6: drainboard.v1.Declaration.handoff:type_name -> google.protobuf.Struct
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	0,  // 0: drainboard.v1.Outcome.cause:type_name -> drainboard.v1.Cause
+	3,  // 1: drainboard.v1.Outcome.criteria:type_name -> drainboard.v1.CriterionResult
+	4,  // 2: drainboard.v1.Outcome.declaration:type_name -> drainboard.v1.Declaration
+	5,  // 3: drainboard.v1.Outcome.observe_time:type_name -> google.protobuf.Timestamp
+	6,  // 4: drainboard.v1.Outcome.usage:type_name -> drainboard.v1.Usage
+	7,  // 5: drainboard.v1.Outcome.conversation:type_name -> drainboard.v1.Conversation
+	5,  // 6: drainboard.v1.Outcome.reset_time:type_name -> google.protobuf.Timestamp
+	8,  // 7: drainboard.v1.CriterionResult.criterion:type_name -> drainboard.v1.Criterion
+	1,  // 8: drainboard.v1.CriterionResult.status:type_name -> drainboard.v1.CriterionStatus
+	9,  // 9: drainboard.v1.Declaration.handoff:type_name -> google.protobuf.Struct
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_outcome_proto_init() }
@@ -761,6 +823,7 @@ func file_drainboard_v1_outcome_proto_init() {
 		return
 	}
 	file_drainboard_v1_criterion_proto_init()
+	file_drainboard_v1_usage_proto_init()
 	file_drainboard_v1_outcome_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -326,11 +326,75 @@ func (x *SplitCardResponse) GetChildren() []string {
 	return nil
 }
 
+// The request of HandOff.
+type HandOffRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the board.
+	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
+	// The id of the run.
+	Run string `protobuf:"bytes,2,opt,name=run,proto3" json:"run,omitempty"`
+	// What the agent says.
+	Declaration   *Declaration `protobuf:"bytes,3,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HandOffRequest) Reset() {
+	*x = HandOffRequest{}
+	mi := &file_drainboard_v1_progress_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HandOffRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HandOffRequest) ProtoMessage() {}
+
+func (x *HandOffRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_progress_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HandOffRequest.ProtoReflect.Descriptor instead.
+func (*HandOffRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_progress_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *HandOffRequest) GetBoard() string {
+	if x != nil {
+		return x.Board
+	}
+	return ""
+}
+
+func (x *HandOffRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *HandOffRequest) GetDeclaration() *Declaration {
+	if x != nil {
+		return x.Declaration
+	}
+	return nil
+}
+
 var File_drainboard_v1_progress_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_progress_proto_rawDesc = "" +
 	"\n" +
-	"\x1cdrainboard/v1/progress.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\"\xb1\x01\n" +
+	"\x1cdrainboard/v1/progress.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\"\xb1\x01\n" +
 	"\n" +
 	"AskRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1a\n" +
@@ -352,11 +416,16 @@ const file_drainboard_v1_progress_proto_rawDesc = "" +
 	"\bchildren\x18\x04 \x03(\v2\x13.drainboard.v1.CardB\n" +
 	"\xbaH\a\x92\x01\x04\b\x01\x10dR\bchildren\"/\n" +
 	"\x11SplitCardResponse\x12\x1a\n" +
-	"\bchildren\x18\x01 \x03(\tR\bchildren2\xa2\x03\n" +
+	"\bchildren\x18\x01 \x03(\tR\bchildren\"\x93\x01\n" +
+	"\x0eHandOffRequest\x12\x1f\n" +
+	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1a\n" +
+	"\x03run\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\x12D\n" +
+	"\vdeclaration\x18\x03 \x01(\v2\x1a.drainboard.v1.DeclarationB\x06\xbaH\x03\xc8\x01\x01R\vdeclaration2\xab\x04\n" +
 	"\x0fProgressService\x12r\n" +
 	"\x03Ask\x12\x19.drainboard.v1.AskRequest\x1a\x1a.drainboard.v1.AskResponse\"4\x82\x80\x19\x04\x10\x01(\x01\x82\xd3\xe4\x93\x02&:\x01*\"!/v1/boards/{board}/runs/{run}:ask\x12\x91\x01\n" +
 	"\fAddReference\x12\".drainboard.v1.AddReferenceRequest\x1a\x18.drainboard.v1.Reference\"C\x82\x80\x19\x04\x10\x01(\x01\x82\xd3\xe4\x93\x025:\treference\"(/v1/boards/{board}/runs/{run}/references\x12\x86\x01\n" +
-	"\tSplitCard\x12\x1f.drainboard.v1.SplitCardRequest\x1a .drainboard.v1.SplitCardResponse\"6\x82\x80\x19\x04\x10\x01(\x01\x82\xd3\xe4\x93\x02(:\x01*\"#/v1/boards/{board}/runs/{run}:splitB\xbc\x01\n" +
+	"\tSplitCard\x12\x1f.drainboard.v1.SplitCardRequest\x1a .drainboard.v1.SplitCardResponse\"6\x82\x80\x19\x04\x10\x01(\x01\x82\xd3\xe4\x93\x02(:\x01*\"#/v1/boards/{board}/runs/{run}:split\x12\x86\x01\n" +
+	"\aHandOff\x12\x1d.drainboard.v1.HandOffRequest\x1a\x1a.drainboard.v1.Declaration\"@\x82\x80\x19\x02\x10\x01\x82\xd3\xe4\x93\x024:\vdeclaration\"%/v1/boards/{board}/runs/{run}:handOffB\xbc\x01\n" +
 	"\x11com.drainboard.v1B\rProgressProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -371,32 +440,37 @@ func file_drainboard_v1_progress_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_progress_proto_rawDescData
 }
 
-var file_drainboard_v1_progress_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_drainboard_v1_progress_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_drainboard_v1_progress_proto_goTypes = []any{
 	(*AskRequest)(nil),          // 0: drainboard.v1.AskRequest
 	(*AskResponse)(nil),         // 1: drainboard.v1.AskResponse
 	(*AddReferenceRequest)(nil), // 2: drainboard.v1.AddReferenceRequest
 	(*SplitCardRequest)(nil),    // 3: drainboard.v1.SplitCardRequest
 	(*SplitCardResponse)(nil),   // 4: drainboard.v1.SplitCardResponse
-	(*durationpb.Duration)(nil), // 5: google.protobuf.Duration
-	(*Reference)(nil),           // 6: drainboard.v1.Reference
-	(*Card)(nil),                // 7: drainboard.v1.Card
+	(*HandOffRequest)(nil),      // 5: drainboard.v1.HandOffRequest
+	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
+	(*Reference)(nil),           // 7: drainboard.v1.Reference
+	(*Card)(nil),                // 8: drainboard.v1.Card
+	(*Declaration)(nil),         // 9: drainboard.v1.Declaration
 }
 var file_drainboard_v1_progress_proto_depIdxs = []int32{
-	5, // 0: drainboard.v1.AskRequest.wait:type_name -> google.protobuf.Duration
-	6, // 1: drainboard.v1.AddReferenceRequest.reference:type_name -> drainboard.v1.Reference
-	7, // 2: drainboard.v1.SplitCardRequest.children:type_name -> drainboard.v1.Card
-	0, // 3: drainboard.v1.ProgressService.Ask:input_type -> drainboard.v1.AskRequest
-	2, // 4: drainboard.v1.ProgressService.AddReference:input_type -> drainboard.v1.AddReferenceRequest
-	3, // 5: drainboard.v1.ProgressService.SplitCard:input_type -> drainboard.v1.SplitCardRequest
-	1, // 6: drainboard.v1.ProgressService.Ask:output_type -> drainboard.v1.AskResponse
-	6, // 7: drainboard.v1.ProgressService.AddReference:output_type -> drainboard.v1.Reference
-	4, // 8: drainboard.v1.ProgressService.SplitCard:output_type -> drainboard.v1.SplitCardResponse
-	6, // [6:9] is the sub-list for method output_type
-	3, // [3:6] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	6, // 0: drainboard.v1.AskRequest.wait:type_name -> google.protobuf.Duration
+	7, // 1: drainboard.v1.AddReferenceRequest.reference:type_name -> drainboard.v1.Reference
+	8, // 2: drainboard.v1.SplitCardRequest.children:type_name -> drainboard.v1.Card
+	9, // 3: drainboard.v1.HandOffRequest.declaration:type_name -> drainboard.v1.Declaration
+	0, // 4: drainboard.v1.ProgressService.Ask:input_type -> drainboard.v1.AskRequest
+	2, // 5: drainboard.v1.ProgressService.AddReference:input_type -> drainboard.v1.AddReferenceRequest
+	3, // 6: drainboard.v1.ProgressService.SplitCard:input_type -> drainboard.v1.SplitCardRequest
+	5, // 7: drainboard.v1.ProgressService.HandOff:input_type -> drainboard.v1.HandOffRequest
+	1, // 8: drainboard.v1.ProgressService.Ask:output_type -> drainboard.v1.AskResponse
+	7, // 9: drainboard.v1.ProgressService.AddReference:output_type -> drainboard.v1.Reference
+	4, // 10: drainboard.v1.ProgressService.SplitCard:output_type -> drainboard.v1.SplitCardResponse
+	9, // 11: drainboard.v1.ProgressService.HandOff:output_type -> drainboard.v1.Declaration
+	8, // [8:12] is the sub-list for method output_type
+	4, // [4:8] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_progress_proto_init() }
@@ -406,6 +480,7 @@ func file_drainboard_v1_progress_proto_init() {
 	}
 	file_drainboard_v1_access_proto_init()
 	file_drainboard_v1_card_proto_init()
+	file_drainboard_v1_outcome_proto_init()
 	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()
 	type x struct{}
@@ -414,7 +489,7 @@ func file_drainboard_v1_progress_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_progress_proto_rawDesc), len(file_drainboard_v1_progress_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	ProgressService_Ask_FullMethodName          = "/drainboard.v1.ProgressService/Ask"
 	ProgressService_AddReference_FullMethodName = "/drainboard.v1.ProgressService/AddReference"
 	ProgressService_SplitCard_FullMethodName    = "/drainboard.v1.ProgressService/SplitCard"
+	ProgressService_HandOff_FullMethodName      = "/drainboard.v1.ProgressService/HandOff"
 )
 
 // ProgressServiceClient is the client API for ProgressService service.
@@ -40,6 +41,9 @@ type ProgressServiceClient interface {
 	// unless they state narrower ones. However the run then ends, the card is run again after its children, with no
 	// attempt spent. Only one run may split a card, and splits go three levels deep.
 	SplitCard(ctx context.Context, in *SplitCardRequest, opts ...grpc.CallOption) (*SplitCardResponse, error)
+	// Says what an agent in a lane would otherwise write to its result file. It takes effect when the agent exits.
+	// A later call replaces it, and a result file does too.
+	HandOff(ctx context.Context, in *HandOffRequest, opts ...grpc.CallOption) (*Declaration, error)
 }
 
 type progressServiceClient struct {
@@ -80,6 +84,16 @@ func (c *progressServiceClient) SplitCard(ctx context.Context, in *SplitCardRequ
 	return out, nil
 }
 
+func (c *progressServiceClient) HandOff(ctx context.Context, in *HandOffRequest, opts ...grpc.CallOption) (*Declaration, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Declaration)
+	err := c.cc.Invoke(ctx, ProgressService_HandOff_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ProgressServiceServer is the server API for ProgressService service.
 // All implementations should embed UnimplementedProgressServiceServer
 // for forward compatibility.
@@ -96,6 +110,9 @@ type ProgressServiceServer interface {
 	// unless they state narrower ones. However the run then ends, the card is run again after its children, with no
 	// attempt spent. Only one run may split a card, and splits go three levels deep.
 	SplitCard(context.Context, *SplitCardRequest) (*SplitCardResponse, error)
+	// Says what an agent in a lane would otherwise write to its result file. It takes effect when the agent exits.
+	// A later call replaces it, and a result file does too.
+	HandOff(context.Context, *HandOffRequest) (*Declaration, error)
 }
 
 // UnimplementedProgressServiceServer should be embedded to have
@@ -113,6 +130,9 @@ func (UnimplementedProgressServiceServer) AddReference(context.Context, *AddRefe
 }
 func (UnimplementedProgressServiceServer) SplitCard(context.Context, *SplitCardRequest) (*SplitCardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SplitCard not implemented")
+}
+func (UnimplementedProgressServiceServer) HandOff(context.Context, *HandOffRequest) (*Declaration, error) {
+	return nil, status.Error(codes.Unimplemented, "method HandOff not implemented")
 }
 func (UnimplementedProgressServiceServer) testEmbeddedByValue() {}
 
@@ -188,6 +208,24 @@ func _ProgressService_SplitCard_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ProgressService_HandOff_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(HandOffRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProgressServiceServer).HandOff(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProgressService_HandOff_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProgressServiceServer).HandOff(ctx, req.(*HandOffRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ProgressService_ServiceDesc is the grpc.ServiceDesc for ProgressService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -206,6 +244,10 @@ var ProgressService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SplitCard",
 			Handler:    _ProgressService_SplitCard_Handler,
+		},
+		{
+			MethodName: "HandOff",
+			Handler:    _ProgressService_HandOff_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -70,6 +70,14 @@ var file_drainboard_v1_rules_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "varint,51206,opt,name=commit",
 		Filename:      "drainboard/v1/rules.proto",
 	},
+	{
+		ExtendedType:  (*validate.StringRules)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         51207,
+		Name:          "drainboard.v1.model",
+		Tag:           "varint,51207,opt,name=model",
+		Filename:      "drainboard/v1/rules.proto",
+	},
 }
 
 // Extension fields to validate.StringRules.
@@ -98,6 +106,10 @@ var (
 	//
 	// optional bool commit = 51206;
 	E_Commit = &file_drainboard_v1_rules_proto_extTypes[5]
+	// The string is empty, or the name of a model.
+	//
+	// optional bool model = 51207;
+	E_Model = &file_drainboard_v1_rules_proto_extTypes[6]
 )
 
 var File_drainboard_v1_rules_proto protoreflect.FileDescriptor
@@ -123,7 +135,10 @@ const file_drainboard_v1_rules_proto_rawDesc = "" +
 	"\x0fstring.git_name\x126must be a name that git accepts for a branch or remote\x1a\x81\x01this.size() <= 200 && !this.matches('^[-/]|(^|/)\\\\.|\\\\.\\\\.|//|@\\\\{|\\\\.lock(/|$)|[/.]$|^@$|^HEAD$|[\\\\x00-\\\\x20\\\\x7f~^:?*\\\\[\\\\\\\\]')R\agitName:\xcd\x01\n" +
 	"\x06commit\x12\x19.buf.validate.StringRules\x18\x86\x90\x03 \x01(\bB\x97\x01\xc2H\x93\x01\n" +
 	"\x90\x01\n" +
-	"\rstring.commit\x12Bmust be the full id of a commit, as `git rev-parse HEAD` prints it\x1a;this == '' || this.matches('^([0-9a-f]{40}|[0-9a-f]{64})$')R\x06commitB\xb9\x01\n" +
+	"\rstring.commit\x12Bmust be the full id of a commit, as `git rev-parse HEAD` prints it\x1a;this == '' || this.matches('^([0-9a-f]{40}|[0-9a-f]{64})$')R\x06commit:\xda\x01\n" +
+	"\x05model\x12\x19.buf.validate.StringRules\x18\x87\x90\x03 \x01(\bB\xa6\x01\xc2H\xa2\x01\n" +
+	"\x9f\x01\n" +
+	"\fstring.model\x12Vmust be the name of a model: at most 200 characters, with no space and no leading dash\x1a7this.size() <= 200 && !this.matches('^-|[\\\\x00-\\\\x20]')R\x05modelB\xb9\x01\n" +
 	"\x11com.drainboard.v1B\n" +
 	"RulesProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1"
 
@@ -137,10 +152,11 @@ var file_drainboard_v1_rules_proto_depIdxs = []int32{
 	0, // 3: drainboard.v1.command:extendee -> buf.validate.StringRules
 	0, // 4: drainboard.v1.git_name:extendee -> buf.validate.StringRules
 	0, // 5: drainboard.v1.commit:extendee -> buf.validate.StringRules
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	0, // [0:6] is the sub-list for extension extendee
+	0, // 6: drainboard.v1.model:extendee -> buf.validate.StringRules
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	0, // [0:7] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
 }
 
@@ -156,7 +172,7 @@ func file_drainboard_v1_rules_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_rules_proto_rawDesc), len(file_drainboard_v1_rules_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   0,
-			NumExtensions: 6,
+			NumExtensions: 7,
 			NumServices:   0,
 		},
 		GoTypes:           file_drainboard_v1_rules_proto_goTypes,

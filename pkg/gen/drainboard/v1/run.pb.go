@@ -87,7 +87,7 @@ type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its id, which fences every write made for it.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The key of the card.
+	// The key of the card. Empty for a scout.
 	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	// The key of the column.
 	Column string `protobuf:"bytes,3,opt,name=column,proto3" json:"column,omitempty"`
@@ -116,7 +116,17 @@ type Run struct {
 	// The links that it has added.
 	References []*Reference `protobuf:"bytes,15,rep,name=references,proto3" json:"references,omitempty"`
 	// What its outside agent or a person has handed in for a lane host to check.
-	Citation      *Citation `protobuf:"bytes,16,opt,name=citation,proto3" json:"citation,omitempty"`
+	Citation *Citation `protobuf:"bytes,16,opt,name=citation,proto3" json:"citation,omitempty"`
+	// The model that its agent was told to use.
+	Model string `protobuf:"bytes,17,opt,name=model,proto3" json:"model,omitempty"`
+	// What its agent has used so far.
+	Usage *Usage `protobuf:"bytes,18,opt,name=usage,proto3" json:"usage,omitempty"`
+	// What its agent has handed off through the API.
+	Declaration *Declaration `protobuf:"bytes,19,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	// The name of its agent's fallback.
+	Fallback string `protobuf:"bytes,20,opt,name=fallback,proto3" json:"fallback,omitempty"`
+	// How many of the card's notes its agent was told.
+	NotesTold     int32 `protobuf:"varint,21,opt,name=notes_told,json=notesTold,proto3" json:"notes_told,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,6 +273,41 @@ func (x *Run) GetCitation() *Citation {
 	return nil
 }
 
+func (x *Run) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *Run) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *Run) GetDeclaration() *Declaration {
+	if x != nil {
+		return x.Declaration
+	}
+	return nil
+}
+
+func (x *Run) GetFallback() string {
+	if x != nil {
+		return x.Fallback
+	}
+	return ""
+}
+
+func (x *Run) GetNotesTold() int32 {
+	if x != nil {
+		return x.NotesTold
+	}
+	return 0
+}
+
 // Work that was made outside a lane.
 type Citation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -362,7 +407,9 @@ type Contract struct {
 	// Whether it is the column that only reads, so that the card's earlier work stays its candidate.
 	ReadOnlyColumn bool `protobuf:"varint,11,opt,name=read_only_column,json=readOnlyColumn,proto3" json:"read_only_column,omitempty"`
 	// Whether the criteria are for information only, because a later column does the work. No handle is run.
-	SkipHandles   bool `protobuf:"varint,12,opt,name=skip_handles,json=skipHandles,proto3" json:"skip_handles,omitempty"`
+	SkipHandles bool `protobuf:"varint,12,opt,name=skip_handles,json=skipHandles,proto3" json:"skip_handles,omitempty"`
+	// The card's complexity.
+	Complexity    Complexity `protobuf:"varint,13,opt,name=complexity,proto3,enum=drainboard.v1.Complexity" json:"complexity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -479,6 +526,13 @@ func (x *Contract) GetSkipHandles() bool {
 		return x.SkipHandles
 	}
 	return false
+}
+
+func (x *Contract) GetComplexity() Complexity {
+	if x != nil {
+		return x.Complexity
+	}
+	return Complexity_COMPLEXITY_UNSPECIFIED
 }
 
 // The request of GetRun.
@@ -824,7 +878,7 @@ var File_drainboard_v1_run_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf1\x04\n" +
+	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\x06\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x16\n" +
@@ -847,12 +901,18 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"references\x18\x0f \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
 	"references\x123\n" +
-	"\bcitation\x18\x10 \x01(\v2\x17.drainboard.v1.CitationR\bcitation\"\x95\x01\n" +
+	"\bcitation\x18\x10 \x01(\v2\x17.drainboard.v1.CitationR\bcitation\x12\x14\n" +
+	"\x05model\x18\x11 \x01(\tR\x05model\x12*\n" +
+	"\x05usage\x18\x12 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\x12<\n" +
+	"\vdeclaration\x18\x13 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1a\n" +
+	"\bfallback\x18\x14 \x01(\tR\bfallback\x12\x1d\n" +
+	"\n" +
+	"notes_told\x18\x15 \x01(\x05R\tnotesTold\"\x95\x01\n" +
 	"\bCitation\x12\x16\n" +
 	"\x06commit\x18\x01 \x01(\tR\x06commit\x12<\n" +
 	"\vdeclaration\x18\x02 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1b\n" +
 	"\tkeep_only\x18\x03 \x01(\bR\bkeepOnly\x12\x16\n" +
-	"\x06author\x18\x04 \x01(\tR\x06author\"\xf6\x03\n" +
+	"\x06author\x18\x04 \x01(\tR\x06author\"\xb1\x04\n" +
 	"\bContract\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x124\n" +
@@ -869,7 +929,10 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	" \x01(\v2\x19.drainboard.v1.CompletionR\n" +
 	"completion\x12(\n" +
 	"\x10read_only_column\x18\v \x01(\bR\x0ereadOnlyColumn\x12!\n" +
-	"\fskip_handles\x18\f \x01(\bR\vskipHandles\"L\n" +
+	"\fskip_handles\x18\f \x01(\bR\vskipHandles\x129\n" +
+	"\n" +
+	"complexity\x18\r \x01(\x0e2\x19.drainboard.v1.ComplexityR\n" +
+	"complexity\"L\n" +
 	"\rGetRunRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1a\n" +
 	"\x03run\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\"\x99\x01\n" +
@@ -932,12 +995,14 @@ var file_drainboard_v1_run_proto_goTypes = []any{
 	(*Outcome)(nil),               // 10: drainboard.v1.Outcome
 	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
 	(*Reference)(nil),             // 12: drainboard.v1.Reference
-	(*Declaration)(nil),           // 13: drainboard.v1.Declaration
-	(*Criterion)(nil),             // 14: drainboard.v1.Criterion
-	(Priority)(0),                 // 15: drainboard.v1.Priority
-	(*Workspace)(nil),             // 16: drainboard.v1.Workspace
-	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
-	(*Completion)(nil),            // 18: drainboard.v1.Completion
+	(*Usage)(nil),                 // 13: drainboard.v1.Usage
+	(*Declaration)(nil),           // 14: drainboard.v1.Declaration
+	(*Criterion)(nil),             // 15: drainboard.v1.Criterion
+	(Priority)(0),                 // 16: drainboard.v1.Priority
+	(*Workspace)(nil),             // 17: drainboard.v1.Workspace
+	(*durationpb.Duration)(nil),   // 18: google.protobuf.Duration
+	(*Completion)(nil),            // 19: drainboard.v1.Completion
+	(Complexity)(0),               // 20: drainboard.v1.Complexity
 }
 var file_drainboard_v1_run_proto_depIdxs = []int32{
 	3,  // 0: drainboard.v1.Run.contract:type_name -> drainboard.v1.Contract
@@ -948,25 +1013,28 @@ var file_drainboard_v1_run_proto_depIdxs = []int32{
 	11, // 5: drainboard.v1.Run.end_time:type_name -> google.protobuf.Timestamp
 	12, // 6: drainboard.v1.Run.references:type_name -> drainboard.v1.Reference
 	2,  // 7: drainboard.v1.Run.citation:type_name -> drainboard.v1.Citation
-	13, // 8: drainboard.v1.Citation.declaration:type_name -> drainboard.v1.Declaration
-	14, // 9: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
-	15, // 10: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
-	16, // 11: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
-	17, // 12: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
-	18, // 13: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
-	1,  // 14: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
-	9,  // 15: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
-	4,  // 16: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
-	5,  // 17: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
-	7,  // 18: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
-	1,  // 19: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
-	6,  // 20: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
-	8,  // 21: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
-	19, // [19:22] is the sub-list for method output_type
-	16, // [16:19] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	13, // 8: drainboard.v1.Run.usage:type_name -> drainboard.v1.Usage
+	14, // 9: drainboard.v1.Run.declaration:type_name -> drainboard.v1.Declaration
+	14, // 10: drainboard.v1.Citation.declaration:type_name -> drainboard.v1.Declaration
+	15, // 11: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
+	16, // 12: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
+	17, // 13: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
+	18, // 14: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
+	19, // 15: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
+	20, // 16: drainboard.v1.Contract.complexity:type_name -> drainboard.v1.Complexity
+	1,  // 17: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
+	9,  // 18: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
+	4,  // 19: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
+	5,  // 20: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
+	7,  // 21: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
+	1,  // 22: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
+	6,  // 23: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
+	8,  // 24: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
+	22, // [22:25] is the sub-list for method output_type
+	19, // [19:22] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_run_proto_init() }
@@ -980,6 +1048,7 @@ func file_drainboard_v1_run_proto_init() {
 	file_drainboard_v1_outcome_proto_init()
 	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()
+	file_drainboard_v1_usage_proto_init()
 	file_drainboard_v1_workspace_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

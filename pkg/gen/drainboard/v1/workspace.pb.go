@@ -75,6 +75,64 @@ func (LandingMode) EnumDescriptor() ([]byte, []int) {
 	return file_drainboard_v1_workspace_proto_rawDescGZIP(), []int{0}
 }
 
+// What code in a lane is kept from, on a lane host that can confine it.
+type Confinement int32
+
+const (
+	// The same as CONFINEMENT_STANDARD.
+	Confinement_CONFINEMENT_UNSPECIFIED Confinement = 0
+	// It cannot read Drainboard's tokens, its database or another lane, nor write the repository or its checkout.
+	Confinement_CONFINEMENT_STANDARD Confinement = 1
+	// It can also write nothing but its lane, a temporary folder, its program's own state and the `writable` paths.
+	// A host that cannot confine refuses the work.
+	Confinement_CONFINEMENT_STRICT Confinement = 2
+	// It can do all that the lane host's user can.
+	Confinement_CONFINEMENT_NONE Confinement = 3
+)
+
+// Enum value maps for Confinement.
+var (
+	Confinement_name = map[int32]string{
+		0: "CONFINEMENT_UNSPECIFIED",
+		1: "CONFINEMENT_STANDARD",
+		2: "CONFINEMENT_STRICT",
+		3: "CONFINEMENT_NONE",
+	}
+	Confinement_value = map[string]int32{
+		"CONFINEMENT_UNSPECIFIED": 0,
+		"CONFINEMENT_STANDARD":    1,
+		"CONFINEMENT_STRICT":      2,
+		"CONFINEMENT_NONE":        3,
+	}
+)
+
+func (x Confinement) Enum() *Confinement {
+	p := new(Confinement)
+	*p = x
+	return p
+}
+
+func (x Confinement) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Confinement) Descriptor() protoreflect.EnumDescriptor {
+	return file_drainboard_v1_workspace_proto_enumTypes[1].Descriptor()
+}
+
+func (Confinement) Type() protoreflect.EnumType {
+	return &file_drainboard_v1_workspace_proto_enumTypes[1]
+}
+
+func (x Confinement) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Confinement.Descriptor instead.
+func (Confinement) EnumDescriptor() ([]byte, []int) {
+	return file_drainboard_v1_workspace_proto_rawDescGZIP(), []int{1}
+}
+
 // One git repository, with the branch that work lands on and the commands that ready and check it.
 type Workspace struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -94,14 +152,22 @@ type Workspace struct {
 	Check string `protobuf:"bytes,7,opt,name=check,proto3" json:"check,omitempty"`
 	// A shell command that runs a criterion's named test, which it gets as $1.
 	Test string `protobuf:"bytes,8,opt,name=test,proto3" json:"test,omitempty"`
-	// Variables of the lane host that are passed on to all that runs in a lane.
+	// Variables of the lane host that are passed on to all that runs in a lane. Their values are secrets.
 	Env []string `protobuf:"bytes,9,rep,name=env,proto3" json:"env,omitempty"`
 	// Ignored files to copy from the repository's checkout into each lane. They are in no commit.
 	Copy []string `protobuf:"bytes,10,rep,name=copy,proto3" json:"copy,omitempty"`
 	// Ignored paths that a recycled lane keeps. They are in no commit.
 	Cache []string `protobuf:"bytes,11,rep,name=cache,proto3" json:"cache,omitempty"`
 	// Globs of paths that no card may change.
-	Protect       []string `protobuf:"bytes,12,rep,name=protect,proto3" json:"protect,omitempty"`
+	Protect []string `protobuf:"bytes,12,rep,name=protect,proto3" json:"protect,omitempty"`
+	// The model for each complexity of card, by the name or else the kind of the agent.
+	Models map[string]*Models `protobuf:"bytes,13,rep,name=models,proto3" json:"models,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A Go text/template that takes the place of the built-in prompt.
+	PromptTemplate string `protobuf:"bytes,14,opt,name=prompt_template,json=promptTemplate,proto3" json:"prompt_template,omitempty"`
+	// What code in a lane is kept from.
+	Confinement Confinement `protobuf:"varint,15,opt,name=confinement,proto3,enum=drainboard.v1.Confinement" json:"confinement,omitempty"`
+	// More paths on the lane host that code in a lane may write under `strict` confinement. `~` is the home.
+	Writable      []string `protobuf:"bytes,16,rep,name=writable,proto3" json:"writable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -220,11 +286,103 @@ func (x *Workspace) GetProtect() []string {
 	return nil
 }
 
+func (x *Workspace) GetModels() map[string]*Models {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *Workspace) GetPromptTemplate() string {
+	if x != nil {
+		return x.PromptTemplate
+	}
+	return ""
+}
+
+func (x *Workspace) GetConfinement() Confinement {
+	if x != nil {
+		return x.Confinement
+	}
+	return Confinement_CONFINEMENT_UNSPECIFIED
+}
+
+func (x *Workspace) GetWritable() []string {
+	if x != nil {
+		return x.Writable
+	}
+	return nil
+}
+
+// The models of one agent. An empty one leaves the agent's own.
+type Models struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For cards of low complexity.
+	Low string `protobuf:"bytes,1,opt,name=low,proto3" json:"low,omitempty"`
+	// For cards of medium complexity, and those that state none.
+	Medium string `protobuf:"bytes,2,opt,name=medium,proto3" json:"medium,omitempty"`
+	// For cards of high complexity.
+	High          string `protobuf:"bytes,3,opt,name=high,proto3" json:"high,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Models) Reset() {
+	*x = Models{}
+	mi := &file_drainboard_v1_workspace_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Models) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Models) ProtoMessage() {}
+
+func (x *Models) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_workspace_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Models.ProtoReflect.Descriptor instead.
+func (*Models) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_workspace_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Models) GetLow() string {
+	if x != nil {
+		return x.Low
+	}
+	return ""
+}
+
+func (x *Models) GetMedium() string {
+	if x != nil {
+		return x.Medium
+	}
+	return ""
+}
+
+func (x *Models) GetHigh() string {
+	if x != nil {
+		return x.High
+	}
+	return ""
+}
+
 var File_drainboard_v1_workspace_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddrainboard/v1/workspace.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\"\x9b\x06\n" +
+	"\x1ddrainboard/v1/workspace.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\"\xe1\b\n" +
 	"\tWorkspace\x12\xf1\x02\n" +
 	"\n" +
 	"repository\x18\x01 \x01(\tB\xd0\x02\xbaH\xcc\x02\xba\x01\xad\x01\n" +
@@ -243,11 +401,27 @@ const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\x04copy\x18\n" +
 	" \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\x04copy\x12$\n" +
 	"\x05cache\x18\v \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\x05cache\x12(\n" +
-	"\aprotect\x18\f \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\aprotect*[\n" +
+	"\aprotect\x18\f \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\aprotect\x12<\n" +
+	"\x06models\x18\r \x03(\v2$.drainboard.v1.Workspace.ModelsEntryR\x06models\x122\n" +
+	"\x0fprompt_template\x18\x0e \x01(\tB\t\xbaH\x06r\x04(\x80\x80\x10R\x0epromptTemplate\x12F\n" +
+	"\vconfinement\x18\x0f \x01(\x0e2\x1a.drainboard.v1.ConfinementB\b\xbaH\x05\x82\x01\x02\x10\x01R\vconfinement\x128\n" +
+	"\bwritable\x18\x10 \x03(\tB\x1c\xbaH\x19\x92\x01\x16\"\x14r\x122\x10^(/|~/)[^\\x00]*$R\bwritable\x1aP\n" +
+	"\vModelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
+	"\x05value\x18\x02 \x01(\v2\x15.drainboard.v1.ModelsR\x05value:\x028\x01\"g\n" +
+	"\x06Models\x12\x1b\n" +
+	"\x03low\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x03low\x12!\n" +
+	"\x06medium\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x06medium\x12\x1d\n" +
+	"\x04high\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x04high*[\n" +
 	"\vLandingMode\x12\x1c\n" +
 	"\x18LANDING_MODE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12LANDING_MODE_LEAVE\x10\x01\x12\x16\n" +
-	"\x12LANDING_MODE_MERGE\x10\x02B\xbd\x01\n" +
+	"\x12LANDING_MODE_MERGE\x10\x02*r\n" +
+	"\vConfinement\x12\x1b\n" +
+	"\x17CONFINEMENT_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14CONFINEMENT_STANDARD\x10\x01\x12\x16\n" +
+	"\x12CONFINEMENT_STRICT\x10\x02\x12\x14\n" +
+	"\x10CONFINEMENT_NONE\x10\x03B\xbd\x01\n" +
 	"\x11com.drainboard.v1B\x0eWorkspaceProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -262,19 +436,25 @@ func file_drainboard_v1_workspace_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_workspace_proto_rawDescData
 }
 
-var file_drainboard_v1_workspace_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_workspace_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_drainboard_v1_workspace_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_drainboard_v1_workspace_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_drainboard_v1_workspace_proto_goTypes = []any{
 	(LandingMode)(0),  // 0: drainboard.v1.LandingMode
-	(*Workspace)(nil), // 1: drainboard.v1.Workspace
+	(Confinement)(0),  // 1: drainboard.v1.Confinement
+	(*Workspace)(nil), // 2: drainboard.v1.Workspace
+	(*Models)(nil),    // 3: drainboard.v1.Models
+	nil,               // 4: drainboard.v1.Workspace.ModelsEntry
 }
 var file_drainboard_v1_workspace_proto_depIdxs = []int32{
 	0, // 0: drainboard.v1.Workspace.landing:type_name -> drainboard.v1.LandingMode
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	4, // 1: drainboard.v1.Workspace.models:type_name -> drainboard.v1.Workspace.ModelsEntry
+	1, // 2: drainboard.v1.Workspace.confinement:type_name -> drainboard.v1.Confinement
+	3, // 3: drainboard.v1.Workspace.ModelsEntry.value:type_name -> drainboard.v1.Models
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_workspace_proto_init() }
@@ -288,8 +468,8 @@ func file_drainboard_v1_workspace_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_workspace_proto_rawDesc), len(file_drainboard_v1_workspace_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   1,
+			NumEnums:      2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -50,7 +50,7 @@ func (s Service) NextWork(ctx context.Context, request *fleetv1.NextWorkRequest)
 	}
 	cards, err := r.Cards(ctx, scene, slices.DeleteFunc(append(toRun, toLand), func(key string) bool { return key == "" })...)
 	for _, card := range cards {
-		claimable := &fleetv1.Claimable{Card: card.GetKey(), TraceParent: card.GetTraceParent()}
+		claimable := &fleetv1.Claimable{Card: card.GetKey(), TraceParent: card.GetTraceParent(), Host: card.GetConversations()[card.GetColumn()].GetHost()}
 		if card.GetKey() == toLand {
 			response.Landing = claimable
 		} else {
@@ -62,18 +62,18 @@ func (s Service) NextWork(ctx context.Context, request *fleetv1.NextWorkRequest)
 
 // pick takes ready cards in order, until the lanes or the agents are used up.
 func pick(ctx context.Context, r flow.Reader, scene *rules.Scene) ([]string, error) {
-	if scene.FreeLanes() == 0 {
+	if scene.FreeLanes() == 0 || rules.WhyDaySpent(scene.Board, scene.Now) != nil {
 		return nil, nil
 	}
 	var keys []string
-	for card, err := range r.Queue(ctx, scene.FreeColumns(), queueBatch) {
+	for card, err := range r.Queue(ctx, scene.OpenColumns(), queueBatch) {
 		if err != nil {
 			return nil, err
 		}
-		if _, _, why := scene.Take(card.Key, card.Column, card.Areas); why != nil {
+		if _, _, why := scene.Take(card.Job); why != nil {
 			continue
 		}
-		if keys = append(keys, card.Key); scene.FreeLanes() == 0 || len(scene.FreeColumns()) == 0 {
+		if keys = append(keys, card.Card); scene.FreeLanes() == 0 || len(scene.OpenColumns()) == 0 {
 			break
 		}
 	}
@@ -83,7 +83,7 @@ func pick(ctx context.Context, r flow.Reader, scene *rules.Scene) ([]string, err
 // anyReady reports whether a card would start if there were room.
 func anyReady(ctx context.Context, r flow.Reader, scene *rules.Scene) (bool, error) {
 	for card, err := range r.Queue(ctx, scene.LaneColumns(), queueBatch) {
-		if err != nil || !scene.AreaBusy(card.Key, card.Areas) {
+		if err != nil || !scene.AreaBusy(card.Card, card.Areas) {
 			return err == nil, err
 		}
 	}

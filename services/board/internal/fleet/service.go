@@ -32,7 +32,7 @@ func (s Service) ReportHost(ctx context.Context, request *fleetv1.ReportHostRequ
 	}
 	return &fleetv1.ReportHostResponse{}, s.Queries.SaveHost(ctx, store.SaveHostParams{
 		Tenant: rpc.Tenant(ctx), Name: host.GetHost(), Session: request.GetSession(),
-		Capacity: host.GetCapacity(), Problem: []byte(host.GetProblem()),
+		Capacity: host.GetCapacity(), Problem: []byte(host.GetProblem()), Confinement: host.GetConfinement(),
 	})
 }
 

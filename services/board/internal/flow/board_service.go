@@ -62,6 +62,13 @@ func RequireBoardKey(path, key string) error {
 // ConnectBoard turns the runner on.
 func (s BoardService) ConnectBoard(ctx context.Context, request *v1.ConnectBoardRequest) (*v1.Board, error) {
 	return s.writeBoard(ctx, Command{Board: request.GetBoard(), Apply: func(ctx context.Context, tx *Tx) error {
+		for _, key := range rules.AwaitCredentials(tx.Board) {
+			card, err := tx.Card(ctx, key)
+			if err != nil {
+				return err
+			}
+			tx.TryCredential(card)
+		}
 		tx.Connect(request.GetMode(), request.GetLanes())
 		watched, err := tx.watched(ctx)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/page"
+	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/board/internal/catalog"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
@@ -32,6 +33,9 @@ func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest
 	}
 	listed := r.listed(ctx, request, after, size+1)
 	if request.GetReady() {
+		if request.GetParent() != "" {
+			return nil, rpc.Invalid("parent", "ask for children or for ready cards, not both")
+		}
 		listed = r.queue(ctx, readyColumns(scene.Board, request), request.GetLabel(), after, size+1)
 	}
 	response := &v1.ListCardsResponse{}
@@ -41,14 +45,14 @@ func (s CardService) ListCards(ctx context.Context, request *v1.ListCardsRequest
 		if err != nil {
 			return nil, err
 		}
-		if scene.AreaBusy(card.Key, card.Areas) {
+		if scene.AreaBusy(card.Card, card.Areas) {
 			continue
 		}
 		if total += card.Size; len(keys) == int(size) || (total > page.MaxBytes && len(keys) > 0) {
 			response.NextPageToken = page.Token(after)
 			break
 		}
-		keys, after = append(keys, card.Key), card.Place
+		keys, after = append(keys, card.Card), card.Place
 	}
 	response.Cards, err = r.Cards(ctx, scene, keys...)
 	return response, err
@@ -64,17 +68,33 @@ func readyColumns(board *v1.Board, request *v1.ListCardsRequest) []string {
 // listed yields the first cards after a place that pass a request's filters, without their areas.
 func (r Reader) listed(ctx context.Context, request *v1.ListCardsRequest, after Place, limit int32) iter.Seq2[Queued, error] {
 	return func(yield func(Queued, error) bool) {
-		rows, err := r.Queries.ListCardKeys(ctx, store.ListCardKeysParams{
-			Tenant: r.Tenant, Board: r.Key, AfterRank: after.Rank, AfterPosition: after.Position,
-			ColumnKey: request.GetColumn(), State: int32(request.GetState()), Label: catalog.Spaced(request.GetLabel()), Archived: request.GetArchived(), Size: limit,
-		})
+		rows, err := r.listedRows(ctx, request, after, limit)
 		if err != nil {
 			yield(Queued{}, fmt.Errorf("list cards: %w", err))
 		}
 		for _, row := range rows {
-			if !yield(Queued{Place: Place{Rank: row.Rank, Position: row.Position}, Key: row.Key, Size: int(row.Size)}, nil) {
+			if !yield(Queued{Place: Place{Rank: row.Rank, Position: row.Position}, Job: rules.Job{Card: row.Key}, Size: int(row.Size)}, nil) {
 				return
 			}
 		}
 	}
+}
+
+func (r Reader) listedRows(ctx context.Context, request *v1.ListCardsRequest, after Place, limit int32) ([]store.ListCardKeysRow, error) {
+	column, state, label := request.GetColumn(), int32(request.GetState()), catalog.Spaced(request.GetLabel())
+	if request.GetParent() == "" {
+		return r.Queries.ListCardKeys(ctx, store.ListCardKeysParams{
+			Tenant: r.Tenant, Board: r.Key, AfterRank: after.Rank, AfterPosition: after.Position,
+			ColumnKey: column, State: state, Label: label, Archived: request.GetArchived(), Size: limit,
+		})
+	}
+	children, err := r.Queries.ListChildKeys(ctx, store.ListChildKeysParams{
+		Tenant: r.Tenant, Board: r.Key, AfterRank: after.Rank, AfterPosition: after.Position,
+		ColumnKey: column, State: state, Label: label, Parent: request.GetParent(), Size: limit,
+	})
+	rows := make([]store.ListCardKeysRow, len(children))
+	for i, row := range children {
+		rows[i] = store.ListCardKeysRow(row)
+	}
+	return rows, err
 }

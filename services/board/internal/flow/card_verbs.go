@@ -46,6 +46,11 @@ func (s CardService) AnswerCard(ctx context.Context, request *v1.AnswerCardReque
 	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.Answer(card, request.GetText()) })
 }
 
+// FollowUp sends a card's agent a follow-up.
+func (s CardService) FollowUp(ctx context.Context, request *v1.FollowUpRequest) (*v1.Card, error) {
+	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error { return tx.FollowUp(card, request.GetText()) })
+}
+
 // WaiveCard records a waiver.
 func (s CardService) WaiveCard(ctx context.Context, request *v1.WaiveCardRequest) (*v1.Card, error) {
 	return s.steer(ctx, request, func(_ context.Context, tx *Tx, card *v1.Card) error {

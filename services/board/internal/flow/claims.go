@@ -42,9 +42,9 @@ func (s HoldService) OfferClaims(ctx context.Context, request *fleetv1.OfferClai
 				return nil, err
 			case !more:
 				bid.Refusal = rules.NothingReady(columns)
-			case !offered[card.Key] && !scene.AreaBusy(card.Key, card.Areas):
-				scene.Give(worker, card.Key, card.Areas)
-				bid.Card, offered[card.Key] = card.Key, true
+			case !offered[card.Card] && !scene.AreaBusy(card.Card, card.Areas):
+				scene.Give(worker, card.Card, card.Areas)
+				bid.Card, offered[card.Card] = card.Card, true
 			}
 		}
 	}

@@ -79,7 +79,7 @@ func (f *Flow) WriteAssignment(ctx context.Context, id, host string, apply func(
 	}
 	assignment := order.GetAssignment()
 	if host != "" && host != assignment.GetHost() {
-		return rpc.Errorf(codes.PermissionDenied, "NOT_OWNER", "assignment %s belongs to another lane host", id)
+		return notOwner(id)
 	}
 	return f.WriteCard(ctx, assignment.GetBoard(), assignment.GetCard(), "", func(ctx context.Context, tx *Tx, card *v1.Card) error {
 		if card.GetRun() != id && card.GetLanding().GetAssignment() != id {
@@ -109,13 +109,17 @@ func (r Reader) order(ctx context.Context, id string, brief bool) (*fleetv1.Orde
 	}
 	assignment.Id, assignment.Board, assignment.Card, assignment.Host = id, row.Board, row.Card, row.Host
 	order := &fleetv1.Order{Id: id, Stop: row.Stop, Assignment: assignment}
-	if assignment.GetRun().GetContract().GetCompletion().GetReference() == nil {
+	if assignment.GetRun() == nil {
 		return order, nil
 	}
 	r.Key = row.Board
-	run, err := r.run(ctx, id)
-	order.References = run.GetReferences()
+	runs, err := r.readRuns(ctx, []string{id}, true)
+	order.References, order.Declaration = runs[id].GetReferences(), runs[id].GetDeclaration()
 	return order, err
 }
 
 func assignmentOver(id string) error { return rpc.NotFound("assignment %s is over", id) }
+
+func notOwner(id string) error {
+	return rpc.Errorf(codes.PermissionDenied, "NOT_OWNER", "assignment %s belongs to another lane host", id)
+}

@@ -75,6 +75,8 @@ func (tx *Tx) saveCards(ctx context.Context, dirty []*tracked) error {
 		rows.Archived = append(rows.Archived, card.GetArchived())
 		rows.Counted = append(rows.Counted, rules.Counted(tx.Board, card))
 		rows.Person = append(rows.Person, rules.NeedsPerson(tx.Board, card))
+		rows.Fallbacks = append(rows.Fallbacks, card.GetFallback())
+		rows.Delivered = append(rows.Delivered, card.GetDelivery().GetDeliverTime().AsTime().UnixMicro())
 		rows.Ranks = append(rows.Ranks, rules.Rank(card))
 		rows.Positions = append(rows.Positions, t.position)
 	}

@@ -61,6 +61,9 @@ func (f *Flow) writeHeld(ctx context.Context, command Command, claim *fleetv1.Ho
 		if err != nil {
 			return err
 		}
+		if run.GetCard() == "" {
+			return rpc.Refuse("NO_CARD", "a scout has no card: put all that you have to say in your report")
+		}
 		card, err := tx.Card(ctx, run.GetCard())
 		if err != nil {
 			return err

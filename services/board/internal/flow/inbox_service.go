@@ -75,14 +75,14 @@ func (s InboxService) faults(ctx context.Context, only string) ([]*v1.InboxItem,
 		if err != nil {
 			return nil, err
 		}
-		var stuck []string
+		var stuck []rules.Job
 		for _, column := range rules.AgentColumns(scene.Board) {
 			ready, err := r.anyReady(ctx, []string{column})
 			if err != nil {
 				return nil, err
 			}
 			if ready {
-				stuck = append(stuck, column)
+				stuck = append(stuck, rules.Job{Column: column})
 			}
 		}
 		items = append(items, scene.Faults(stuck)...)

@@ -4,6 +4,9 @@ import (
 	"context"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/drainboard/drainboard/pkg/client"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
@@ -71,4 +74,21 @@ func (s ProgressService) SplitCard(ctx context.Context, request *v1.SplitCardReq
 		return nil
 	})
 	return &v1.SplitCardResponse{Children: keys}, err
+}
+
+// HandOff keeps what an agent in a lane declares, for when it exits.
+func (s ProgressService) HandOff(ctx context.Context, request *v1.HandOffRequest) (*v1.Declaration, error) {
+	if proto.Size(request.GetDeclaration()) > client.MaxDeclaration {
+		return nil, rpc.Invalid("declaration", "a declaration may be %d KiB at most: cite large things by reference", client.MaxDeclaration>>10)
+	}
+	claim := own(ctx, request.GetRun())
+	_, err := s.Write(ctx, Command{Board: request.GetBoard(), Apply: func(ctx context.Context, tx *Tx) error {
+		run, err := tx.held(ctx, claim)
+		if err == nil {
+			run.Declaration = request.GetDeclaration()
+			tx.keep(run)
+		}
+		return err
+	}})
+	return request.GetDeclaration(), err
 }

@@ -5,11 +5,10 @@ import (
 	"context"
 
 	"github.com/google/uuid"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/pkg/telemetry"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
 )
@@ -52,21 +51,69 @@ func (s RunLedger) OpenRun(ctx context.Context, request *fleetv1.OpenRunRequest)
 	return response, err
 }
 
-// MarkStarted notes that a run's agent has started. A run that has ended takes no more writes, and that is no error.
-func (s RunLedger) MarkStarted(ctx context.Context, request *fleetv1.MarkStartedRequest) (*fleetv1.MarkStartedResponse, error) {
-	err := s.WriteAssignment(ctx, request.GetRun(), request.GetHost(), func(ctx context.Context, tx *Tx, card *v1.Card) error {
-		run, err := tx.run(ctx, request.GetRun())
+// MarkProgress notes that a run has started, and what it has used. A run that has ended takes no more writes,
+// and that is no error.
+func (s RunLedger) MarkProgress(ctx context.Context, request *fleetv1.MarkProgressRequest) (*fleetv1.MarkProgressResponse, error) {
+	order, err := s.Order(ctx, request.GetRun(), true)
+	if rpc.IsRefusal(err) {
+		return &fleetv1.MarkProgressResponse{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if order.GetAssignment().GetHost() != request.GetHost() {
+		return nil, notOwner(order.GetId())
+	}
+	_, err = s.Write(ctx, Command{Board: order.GetAssignment().GetBoard(), Apply: func(ctx context.Context, tx *Tx) error {
+		run, err := tx.run(ctx, order.GetId())
+		if err != nil || run.GetEndTime() != nil {
+			return err
+		}
+		if err := tx.Load(ctx, run.GetCard()); err != nil {
+			return err
+		}
+		card := tx.Find(run.GetCard())
+		tx.Start(card, run, request.GetStart())
+		tx.keep(run)
+		if request.GetUsage() == nil {
+			return nil
+		}
+		tx.Charge(card, run, request.GetUsage(), false)
+		if card != nil {
+			tx.HoldToBudget(card)
+		} else if tx.Overspent(run) {
+			tx.scoutOrder(run.GetId(), tx.Queries.StopAssignments)
+		}
+		return tx.holdToDayBudget(ctx)
+	}})
+	return &fleetv1.MarkProgressResponse{}, err
+}
+
+// holdToDayBudget stops every agent in a lane once the board has spent its day's budget. Checks cost nothing, and go on.
+func (tx *Tx) holdToDayBudget(ctx context.Context) error {
+	if rules.WhyDaySpent(tx.Board, tx.Now.AsTime()) == nil {
+		return nil
+	}
+	active, err := tx.active(ctx)
+	if err != nil {
+		return err
+	}
+	for _, key := range (&rules.Scene{Active: active}).InStep(rules.StepRunning) {
+		card, err := tx.Card(ctx, key)
 		if err != nil {
 			return err
 		}
-		tx.Start(card, run, request.GetStart())
-		tx.keep(run)
-		return nil
-	})
-	if status.Code(err) == codes.NotFound {
-		err = nil
+		if card.GetRun() == "" {
+			continue
+		}
+		run, err := tx.run(ctx, card.GetRun())
+		if err != nil {
+			return err
+		}
+		if run.GetCitation() == nil {
+			tx.HoldToBudget(card)
+		}
 	}
-	return &fleetv1.MarkStartedResponse{}, err
+	return nil
 }
 
 // PointOutcomes ends runs with their outcomes.
@@ -92,12 +139,18 @@ func (s RunLedger) PointOutcomes(ctx context.Context, request *fleetv1.PointOutc
 			return err
 		}
 		for i, run := range response.GetRuns() {
-			if run.GetEndTime() == nil {
-				tx.Conclude(tx.Find(run.GetCard()), run, request.GetOutcomes()[i])
-				tx.keep(run)
+			switch judged := request.GetOutcomes()[i]; {
+			case run.GetEndTime() != nil:
+				continue
+			case run.GetCard() == "":
+				tx.ConcludeScout(run, judged)
+				tx.scoutOrder(run.GetId(), tx.Queries.DeleteAssignments)
+			default:
+				tx.Conclude(tx.Find(run.GetCard()), run, judged)
 			}
+			tx.keep(run)
 		}
-		return nil
+		return tx.holdToDayBudget(ctx)
 	}})
 	if err != nil {
 		return nil, err

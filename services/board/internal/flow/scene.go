@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/services/board/internal/catalog"
@@ -14,7 +15,7 @@ import (
 
 // Scene reads what decides whether the board's ready cards can start.
 func (r Reader) Scene(ctx context.Context, board *v1.Board) (*rules.Scene, error) {
-	scene := &rules.Scene{Board: board}
+	scene := &rules.Scene{Board: board, Now: time.Now()}
 	var err error
 	if scene.Active, err = r.active(ctx); err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func (r Reader) Hosts(ctx context.Context) ([]*v1.LaneHost, error) {
 	}
 	hosts := make([]*v1.LaneHost, len(rows))
 	for i, row := range rows {
-		hosts[i] = &v1.LaneHost{Name: row.Name, Capacity: row.Capacity, Running: row.Running, Problem: string(row.Problem)}
+		hosts[i] = &v1.LaneHost{Name: row.Name, Capacity: row.Capacity, Running: row.Running, Problem: string(row.Problem), Confinement: row.Confinement}
 	}
 	return hosts, nil
 }
@@ -84,8 +85,7 @@ type Place struct {
 // Queued is a card in the ready queue.
 type Queued struct {
 	Place
-	Key, Column string
-	Areas       []string
+	rules.Job
 	// Size is the size of the stored card, in bytes.
 	Size int
 }
@@ -110,7 +110,7 @@ func (r Reader) queue(ctx context.Context, columns []string, label string, after
 			}
 			for _, row := range rows {
 				after = Place{Rank: row.Rank, Position: row.Position}
-				card := Queued{Place: after, Key: row.Key, Column: row.ColumnKey, Size: int(row.Size)}
+				card := Queued{Place: after, Job: rules.Job{Card: row.Key, Column: row.ColumnKey, Fallback: row.Fallback}, Size: int(row.Size)}
 				if err := json.Unmarshal([]byte(row.Areas), &card.Areas); !yield(card, err) {
 					return
 				}
@@ -127,8 +127,12 @@ func (r Reader) idle(ctx context.Context, scene *rules.Scene) (bool, error) {
 	if len(scene.Active) > 0 || !rules.Starting(scene.Board) {
 		return len(scene.Active) == 0, nil
 	}
-	ready, err := r.anyReady(ctx, scene.StaffedColumns())
-	return !ready, err
+	for card, err := range r.Queue(ctx, scene.HopefulColumns(), spareOffers) {
+		if err != nil || scene.Hopeful(card.Job) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // anyReady reports whether the ready queue has a card in any of the columns.

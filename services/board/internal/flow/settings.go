@@ -24,7 +24,7 @@ func (tx *Tx) SetBoard(ctx context.Context, next *v1.Board, path string, problem
 		tx.Emit("board.created", nil, "created")
 		return nil
 	}
-	next.Runner, next.CreateTime, next.Etag = before.GetRunner(), before.GetCreateTime(), before.GetEtag()
+	next.Spend, next.Runner, next.CreateTime, next.Etag = before.GetSpend(), before.GetRunner(), before.GetCreateTime(), before.GetEtag()
 	changed := ChangedFields(before, next)
 	if len(changed) == 0 {
 		return nil

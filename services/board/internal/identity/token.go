@@ -2,6 +2,7 @@
 package identity
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -68,5 +69,5 @@ func (s *Service) authenticateRun(ctx context.Context, run string) (*fleetv1.Cal
 	if err != nil {
 		return nil, fmt.Errorf("find run %s: %w", run, err)
 	}
-	return &fleetv1.Caller{Tenant: row.TenantID, Name: "the agent of " + row.Card, Run: run, Board: row.Board, Card: row.Card}, nil
+	return &fleetv1.Caller{Tenant: row.TenantID, Name: "the agent of " + cmp.Or(row.Card, "a scout"), Run: run, Board: row.Board, Card: row.Card}, nil
 }

@@ -22,9 +22,9 @@ func (a *application) agents(ctx context.Context, plan *v1.Plan) error {
 		return func(agent *v1.Agent) bool { return agent.GetName() == name }
 	}
 	others = slices.DeleteFunc(others, func(agent *v1.Agent) bool { return slices.ContainsFunc(plan.GetAgents(), named(agent.GetName())) })
+	others = append(others, plan.GetAgents()...)
 	for i, planned := range plan.GetAgents() {
 		rules.CheckAgent(planned, others, fmt.Sprintf("plan.agents[%d]", i), &a.problems)
-		others = append(others, planned)
 	}
 	for i, column := range plan.GetBoard().GetColumns() {
 		if name := column.GetAgent(); name != "" && !slices.ContainsFunc(others, named(name)) {

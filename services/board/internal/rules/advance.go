@@ -56,7 +56,7 @@ func (ch *Change) ColumnsWithWayOut() []string {
 
 // enter puts a card in a column that it was not in.
 func (ch *Change) enter(c *v1.Card, key string) {
-	c.Column, c.Unapproved = key, Column(ch.Board, key).GetApproval()
+	c.Column, c.Unapproved, c.Fallback = key, Column(ch.Board, key).GetApproval(), ""
 	ch.Occupied[key]++
 }
 
@@ -107,7 +107,7 @@ func (ch *Change) jump(c *v1.Card, key string) error {
 func goBack(b *v1.Board, c *v1.Card) {
 	if key := madeIn(b, c); key != c.GetColumn() {
 		// Only a column that the card has been worked in has let it in before.
-		c.Column, c.Unapproved = key, Column(b, key).GetApproval() && c.GetHandoff() == nil
+		c.Column, c.Unapproved, c.Fallback = key, Column(b, key).GetApproval() && c.GetHandoff() == nil, ""
 	}
 	if c.GetHandoff() != nil {
 		c.Handoff.Passed = false

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
@@ -39,19 +41,50 @@ func (w *Worker) takeSlot() (slot int32) {
 // CheckAgent fills in an agent's kind, and adds what is wrong with it among the tenant's other agents.
 func CheckAgent(agent *v1.Agent, others []*v1.Agent, path string, problems *rpc.Violations) {
 	agent.Kind = cmp.Or(agent.GetKind(), v1.AgentKind_AGENT_KIND_COMMAND)
-	switch outside := agent.GetKind() == v1.AgentKind_AGENT_KIND_EXTERNAL; {
-	case outside && (agent.GetCommand() != "" || len(agent.GetEnv()) > 0):
-		problems.Add(path+".command", "an external agent runs elsewhere, so it has no `command` or `env`")
-	case !outside && strings.TrimSpace(agent.GetCommand()) == "":
-		problems.Add(path+".command", "an agent needs a command, or `kind: external` if it pulls work from elsewhere")
+	kind, hasCommand := agent.GetKind(), strings.TrimSpace(agent.GetCommand()) != ""
+	outside, byShell := kind == v1.AgentKind_AGENT_KIND_EXTERNAL, kind == v1.AgentKind_AGENT_KIND_COMMAND || kind == v1.AgentKind_AGENT_KIND_ACP
+	switch {
+	case outside && (hasCommand || len(agent.GetEnv()) > 0 || agent.GetFallback() != ""):
+		problems.Add(path+".command", "an external agent runs elsewhere, so it has no `command`, `env` or `fallback`")
+	case byShell && !hasCommand:
+		problems.Add(path+".command", "an agent needs a command, or a `kind` such as claude or external")
+	case !byShell && hasCommand:
+		problems.Add(path+".command", "an agent of this kind has no command: use `program` and `args`, or `kind: command`")
+	case (byShell || outside) && (agent.GetProgram() != "" || len(agent.GetArgs()) > 0):
+		problems.Add(path+".program", "`program` and `args` are for the kinds claude, codex, gemini and opencode: put them in `command`")
 	case !outside && agent.GetPrincipal() != nil:
 		problems.Add(path+".principal", "only an agent of `kind: external` has a principal")
+	}
+	if name := agent.GetFallback(); name != "" && !slices.ContainsFunc(others, func(other *v1.Agent) bool {
+		return other.GetName() == name && name != agent.GetName() && other.GetKind() != v1.AgentKind_AGENT_KIND_EXTERNAL
+	}) {
+		problems.Add(path+".fallback", "there is no other agent %q that runs in lanes: add it under `agents`", name)
 	}
 	for _, other := range others {
 		if agent.GetPrincipal() != nil && other.GetName() != agent.GetName() && proto.Equal(other.GetPrincipal(), agent.GetPrincipal()) {
 			problems.Add(path+".principal", "the agent %q has this principal already: give each agent its own", other.GetName())
 		}
 	}
+}
+
+// defaultIdleTimeout outlasts a long build, during which an agent prints nothing.
+const defaultIdleTimeout = 30 * time.Minute
+
+// Equip returns an agent with the model, the idle timeout and the price that hold for a run.
+func Equip(agent *v1.Agent, contract *v1.Contract) *v1.Agent {
+	all := contract.GetWorkspace().GetModels()
+	models := cmp.Or(all[agent.GetName()], all[rpc.Word(agent.GetKind(), "AGENT_KIND_")])
+	model := models.GetMedium()
+	if complexity := contract.GetComplexity(); complexity == v1.Complexity_COMPLEXITY_LOW {
+		model = models.GetLow()
+	} else if complexity == v1.Complexity_COMPLEXITY_HIGH {
+		model = models.GetHigh()
+	}
+	equipped := proto.CloneOf(agent)
+	equipped.Model = cmp.Or(model, agent.GetModel())
+	equipped.IdleTimeout = cmp.Or(agent.GetIdleTimeout(), durationpb.New(defaultIdleTimeout))
+	equipped.Price = cmp.Or(agent.GetPrice(), &v1.Price{Input: 3, Cached: 0.3, Output: 15})
+	return equipped
 }
 
 func mayWork(b *v1.Board, agent *v1.Agent, key string) bool {
@@ -74,11 +107,10 @@ func onBoard(b *v1.Board, agent *v1.Agent) bool {
 
 // Bidder returns an outside agent with the columns from which it may claim now, or why it can claim nothing.
 func (s *Scene) Bidder(name string) (*Worker, []string, *v1.NoClaim) {
-	i := slices.IndexFunc(s.Agents, func(w Worker) bool { return w.GetName() == name && w.Outside() })
-	if i < 0 {
+	worker := s.worker(name)
+	if worker == nil || !worker.Outside() {
 		return nil, nil, noClaim(v1.NoClaimReason_NO_CLAIM_REASON_NOT_QUALIFIED, "there is no longer an external agent %q: ask an admin to add it", name)
 	}
-	worker := &s.Agents[i]
 	columns := slices.DeleteFunc(AgentColumns(s.Board), func(column string) bool { return !mayWork(s.Board, worker.Agent, column) })
 	switch {
 	case len(columns) == 0:
@@ -86,6 +118,8 @@ func (s *Scene) Bidder(name string) (*Worker, []string, *v1.NoClaim) {
 			"the agent %q may work no column of the board %s: it must be among the board's agents, and hold what a column requires", name, s.Board.GetKey())
 	case s.Board.GetRunner().GetPaused():
 		return nil, nil, noClaim(v1.NoClaimReason_NO_CLAIM_REASON_PAUSED, "%s", s.whyNotStarting().GetMessage())
+	case WhyDaySpent(s.Board, s.Now) != nil:
+		return nil, nil, noClaim(v1.NoClaimReason_NO_CLAIM_REASON_PAUSED, "%s", WhyDaySpent(s.Board, s.Now).GetMessage())
 	case worker.full():
 		return nil, nil, noClaim(v1.NoClaimReason_NO_CLAIM_REASON_AT_CEILING, "the agent %q has %d live runs, which is its concurrency: end one first", name, len(worker.Slots))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	texttemplate "text/template"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -46,6 +47,9 @@ func FillBoard(b *v1.Board) {
 func CheckBoard(b *v1.Board, path string, problems *rpc.Violations) {
 	if template(b.GetTemplate()) == nil {
 		problems.Add(path+".template", "there is no template %q: the templates are %s", b.GetTemplate(), templateNames())
+	}
+	if _, err := texttemplate.New("prompt").Parse(b.GetWorkspace().GetPromptTemplate()); err != nil {
+		problems.Add(path+".workspace.prompt_template", "%v", err)
 	}
 	drainable := columnIndex(b, b.GetDrainable())
 	if b.GetDrainable() != "" && drainable < 0 {

@@ -12,15 +12,16 @@ import (
 // Conclude ends a card's live run with its outcome, and moves the card on.
 func (ch *Change) Conclude(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement) {
 	outcome, previous, stopped := judged.GetOutcome(), c.GetOutcome(), c.GetStopping()
-	ch.pinTarget(run, judged.GetTarget())
-	run.Outcome, run.EndTime, run.Ending = brief(outcome), ch.Now, ending(outcome, stopped)
-	run.Lane, run.BaseCommit = cmp.Or(outcome.GetLane(), run.GetLane()), cmp.Or(outcome.GetBaseCommit(), run.GetBaseCommit())
+	ch.end(c, run, judged, stopped)
+	defer ch.HoldToBudget(c)
 	c.Run, c.Stopping, c.Outside, c.Submission, c.Answer, c.Outcome = "", false, false, nil, "", run.GetOutcome()
 	for _, d := range c.GetDecisions() {
 		d.Past = d.GetSpent()
 	}
-	question, split := c.GetQuestion(), c.GetSplitBy() == run.GetId()
-	keepWork(ch.Board, c, run, outcome.GetSucceeded() && !stopped && question == "" && !split)
+	question, split, followUp := c.GetQuestion(), c.GetSplitBy() == run.GetId(), c.GetFollowUp()
+	c.FollowUp = false
+	ch.keepConversation(c, run)
+	keepWork(ch.Board, c, run, outcome.GetSucceeded() && !stopped && question == "" && !split && !followUp)
 	if stopped {
 		ch.Emit("run.stopped", c, "stopped; its work is kept")
 		return
@@ -34,7 +35,14 @@ func (ch *Change) Conclude(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement) {
 	}
 	setState(c, Submitted)
 	switch {
-	case ch.awaitWords(c, question):
+	case ch.awaitWords(c, question), ch.blameAgent(c, run):
+	case followUp:
+		// What a person says is about the work, so it goes to whoever made that.
+		if run.GetContract().GetReadOnlyColumn() {
+			goBack(ch.Board, c)
+		}
+		voidApprovals(c)
+		c.Failures, c.Returns, c.Releases = 0, 0, 0
 	case split:
 		c.Feedback = "You split this card, and its children are now settled. Do whatever is left of it."
 	case outcome.GetSucceeded():
@@ -42,6 +50,16 @@ func (ch *Change) Conclude(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement) {
 	default:
 		ch.recover(c, run, previous, judged.GetSignature())
 	}
+}
+
+// end gives a run its outcome, and charges what it used. A scout has no card.
+func (ch *Change) end(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement, stopped bool) {
+	outcome := judged.GetOutcome()
+	ch.pinTarget(run, judged.GetTarget())
+	run.Outcome, run.EndTime, run.Ending = brief(outcome), ch.Now, ending(outcome, stopped)
+	run.Lane, run.BaseCommit = cmp.Or(outcome.GetLane(), run.GetLane()), cmp.Or(outcome.GetBaseCommit(), run.GetBaseCommit())
+	ch.Charge(c, run, outcome.GetUsage(), true)
+	ch.absolve(run)
 }
 
 // awaitWords parks a card whose agent needs to hear from a person, and reports whether it did. open is the
@@ -96,6 +114,7 @@ func (ch *Change) recover(c *v1.Card, run *v1.Run, previous *v1.Outcome, signatu
 		ch.sendBack(c, cause, c.GetFeedback())
 		return
 	}
+	circles := false
 	switch why {
 	case v1.Cause_CAUSE_CHANGES_REQUESTED:
 		ch.park(c, v1.WaitReason_WAIT_REASON_REVIEW, "%s; once they are made run `drainboard card retry %s`, or waive it", cause, key)
@@ -107,8 +126,6 @@ func (ch *Change) recover(c *v1.Card, run *v1.Run, previous *v1.Outcome, signatu
 		}
 	case v1.Cause_CAUSE_BLOCKER_MISSING:
 		ch.park(c, v1.WaitReason_WAIT_REASON_BLOCKER_MISSING, "%s; restore that work or waive the blocker, then run `drainboard card retry %s`", cause, key)
-	case v1.Cause_CAUSE_PROGRAM_MISSING:
-		ch.pauseAgent(run.GetAgent(), cause)
 	case v1.Cause_CAUSE_WORKSPACE_UNUSABLE:
 		ch.Pause(cause)
 	case v1.Cause_CAUSE_HOST_FAULT:
@@ -117,9 +134,14 @@ func (ch *Change) recover(c *v1.Card, run *v1.Run, previous *v1.Outcome, signatu
 			ch.Pause(cause)
 		}
 	default:
-		c.Failures++
+		if c.Failures++; ch.fallBack(c, run) {
+			return
+		}
+		if circles = goesInCircles(c, previous); circles && c.GetFailures() < ch.Board.GetMaxFailures() {
+			cause = "another round changed nothing, and " + cause
+		}
 	}
-	if c.GetState() == Submitted && (run.GetAgent() == "" || c.GetFailures() >= ch.Board.GetMaxFailures()) {
+	if c.GetState() == Submitted && (run.GetAgent() == "" || circles || c.GetFailures() >= ch.Board.GetMaxFailures()) {
 		ch.park(c, v1.WaitReason_WAIT_REASON_REPEATED_FAILURE, "%s; see `drainboard logs %s`, then run `drainboard card retry %[2]s`, recheck it or fail it", cause, key)
 		ch.noteStreak(c, signature, cause)
 	}

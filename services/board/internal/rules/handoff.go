@@ -39,13 +39,14 @@ func keepWork(b *v1.Board, c *v1.Card, run *v1.Run, passed bool) {
 	if h.GetMadeIn() == "" || passed && outcome.GetDeclaration().GetVerdict() == "" {
 		h.MadeIn = run.GetColumn()
 	}
+	if cited := run.GetCitation(); cited.GetAuthor() != "" && cited.GetCommit() != h.GetCommit() {
+		h.Authors = unique(append(h.Authors, cited.GetAuthor()))
+	}
 	h.Run, h.Checked, h.ReadOnly = run.GetId(), passed, contract.GetReadOnly()
 	h.Commit, h.Ref, h.BaseCommit, h.ConflictedPaths = "", "", outcome.GetBaseCommit(), outcome.GetConflictedPaths()
+	h.WeakenedTests = outcome.GetWeakenedTests()
 	if outcome.GetChangedFiles() > 0 {
 		h.Commit, h.Ref = outcome.GetCommit(), outcome.GetRef()
-	}
-	if author := run.GetCitation().GetAuthor(); author != "" && !slices.Contains(h.GetAuthors(), author) {
-		h.Authors = append(h.Authors, author)
 	}
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,15 +57,20 @@ func remedies(b *v1.Board, c *v1.Card) []string {
 	return []string{"land", changes, "reject"}
 }
 
-// Faults returns what keeps the ready cards of the given columns from starting until a person acts.
-func (s *Scene) Faults(columns []string) []*v1.InboxItem {
+// Faults returns what keeps ready cards from starting until a person acts. A pause that has parked a card is that card's to tell.
+func (s *Scene) Faults(jobs []Job) []*v1.InboxItem {
 	var items []*v1.InboxItem
-	for _, column := range columns {
-		why, command := s.whyUnstaffed(column), "drainboard doctor"
-		if why == nil && s.Board.GetRunner().GetPaused() {
-			why, command = s.whyNotStarting(), "drainboard drain"
+	for _, job := range jobs {
+		why, command := cmp.Or(WhyDaySpent(s.Board, s.Now), s.whyUnstaffed(job)), "drainboard drain"
+		switch {
+		case s.Hopeful(job) && s.Board.GetRunner().GetPaused():
+			why = s.whyNotStarting()
+		case s.Hopeful(job) || slices.ContainsFunc(s.staff(job), func(w *Worker) bool { return s.pause(w).GetCard() != "" }):
+			continue
+		case why.GetReason() == v1.WaitReason_WAIT_REASON_NO_AGENT:
+			command = "drainboard doctor"
 		}
-		if why != nil && !slices.ContainsFunc(items, func(item *v1.InboxItem) bool { return proto.Equal(item.GetWaiting(), why) }) {
+		if !slices.ContainsFunc(items, func(item *v1.InboxItem) bool { return proto.Equal(item.GetWaiting(), why) }) {
 			items = append(items, &v1.InboxItem{Board: s.Board.GetKey(), Waiting: why, Commands: []string{command + " --board " + s.Board.GetKey()}})
 		}
 	}

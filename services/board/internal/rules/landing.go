@@ -158,6 +158,7 @@ func (ch *Change) Settle(c *v1.Card, request *fleetv1.SettleLandingRequest) {
 func (ch *Change) failLanding(c *v1.Card, request *fleetv1.SettleLandingRequest) {
 	c.Landing.Stage = stageReturned
 	if ch.sendBack(c, request.GetMessage(), request.GetFeedback()) {
+		ch.HoldToBudget(c)
 		return
 	}
 	// The work itself has passed, so a person may land it once the target is mended.

@@ -81,6 +81,7 @@ func (ch *Change) Answer(c *v1.Card, answer string) error {
 		return nil
 	}
 	setState(c, Submitted)
+	ch.HoldToBudget(c)
 	ch.resume()
 	return nil
 }
@@ -126,6 +127,7 @@ func (ch *Change) Split(c *v1.Card, children []*v1.Card) error {
 			child.Areas = c.GetAreas()
 		}
 		child.Parent, child.Column, child.SplitDepth = c.GetKey(), c.GetColumn(), c.GetSplitDepth()+1
+		child.Complexity = cmp.Or(child.GetComplexity(), c.GetComplexity())
 		child.Priority, child.ReadOnly = cmp.Or(child.GetPriority(), c.GetPriority()), child.GetReadOnly() || c.GetReadOnly()
 		FillCard(child)
 		CheckCard(ch.Board, child, path, &problems)

@@ -16,7 +16,7 @@ func Pin(b *v1.Board, c *v1.Card) *v1.Contract {
 	column := Column(b, c.GetColumn())
 	contract := proto.CloneOf(&v1.Contract{
 		Title: c.GetTitle(), Prompt: c.GetPrompt(), Criteria: c.GetCriteria(), Areas: c.GetAreas(),
-		Priority: c.GetPriority(), ReadOnly: c.GetReadOnly() || column.GetReadOnly(), Instructions: column.GetInstructions(),
+		Priority: c.GetPriority(), Complexity: c.GetComplexity(), ReadOnly: c.GetReadOnly() || column.GetReadOnly(), Instructions: column.GetInstructions(),
 		Workspace: b.GetWorkspace(), MaxRuntime: b.GetMaxRuntime(), Completion: column.GetCompletion(),
 		ReadOnlyColumn: column.GetReadOnly(), SkipHandles: column.GetReadOnly() && precedesWork(b, c.GetColumn()),
 	})
@@ -26,9 +26,10 @@ func Pin(b *v1.Board, c *v1.Card) *v1.Contract {
 	return contract
 }
 
-// Feedback returns what a card's next run is told: what people have said, then how the last attempt went.
-func Feedback(c *v1.Card) string {
-	return strings.TrimSpace(strings.Join(append(slices.Clone(c.GetNotes()), c.GetFeedback()), "\n\n"))
+// feedback returns what a card's next run is told: what people have said, from the given note on, and then how
+// the last attempt went.
+func feedback(c *v1.Card, from int) string {
+	return strings.TrimSpace(strings.Join(append(slices.Clone(c.GetNotes()[from:]), c.GetFeedback()), "\n\n"))
 }
 
 // Open gives a card a live run. Without an agent it is a check: of a person's submission, or of the last candidate.
@@ -38,7 +39,10 @@ func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Ca
 		return child.GetParent() == c.GetKey() && child.GetDelivery().GetCommit() != ""
 	})
 	c.Run, c.Outside, c.Landing = id, agent.GetKind() == v1.AgentKind_AGENT_KIND_EXTERNAL, nil
-	run := &v1.Run{Id: id, Card: c.GetKey(), Column: c.GetColumn(), Agent: agent.GetName(), Outside: c.GetOutside(), Contract: Pin(ch.Board, c), CreateTime: ch.Now}
+	run := &v1.Run{
+		Id: id, Card: c.GetKey(), Column: c.GetColumn(), Agent: agent.GetName(), Fallback: agent.GetFallback(), Outside: c.GetOutside(),
+		Contract: Pin(ch.Board, c), NotesTold: int32(len(c.GetNotes())), CreateTime: ch.Now,
+	}
 	switch submission, said := c.GetSubmission(), c.GetHandoff().GetDeclaration(); {
 	case c.GetOutside():
 		run.StartTime = ch.Now
@@ -47,6 +51,8 @@ func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Ca
 	case agent == nil:
 		run.Citation = &v1.Citation{Declaration: &v1.Declaration{Summary: said.GetSummary(), Handoff: said.GetHandoff(), Review: said.GetReview()}}
 		run.References = c.GetHandoff().GetReferences()
+	default:
+		run.Model = Equip(agent, run.GetContract()).GetModel()
 	}
 	// A person declares nothing, so nothing of the kind is required of their work.
 	if agent == nil && (c.GetSubmission() != nil || len(c.GetHandoff().GetAuthors()) > 0) {
@@ -59,8 +65,12 @@ func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Ca
 // Task returns what a run's lane host or outside agent is told. An agent is given only if it is to be started in a lane.
 func Task(c *v1.Card, run *v1.Run, agent *v1.Agent, blockers []*v1.Card) *fleetv1.RunTask {
 	task := &fleetv1.RunTask{
-		Column: run.GetColumn(), Contract: run.GetContract(), Agent: agent, Handoff: c.GetHandoff(), Feedback: Feedback(c),
+		Column: run.GetColumn(), Contract: run.GetContract(), Handoff: c.GetHandoff(), Feedback: feedback(c, 0),
 		CitedCommit: run.GetCitation().GetCommit(), Declaration: run.GetCitation().GetDeclaration(),
+	}
+	if agent != nil {
+		task.Agent = Equip(agent, run.GetContract())
+		converse(c, task)
 	}
 	for _, blocker := range blockers {
 		if delivery := blocker.GetDelivery(); reliedOn(blocker) {
@@ -82,11 +92,13 @@ func Hand(c *v1.Card, run *v1.Run, host string) {
 	c.Outside, c.RecheckQueued, run.Host = false, false, host
 }
 
-// Start notes that a run's lane is made and its agent has started.
+// Start notes that a run's lane is made and its agent has started. A scout has no card.
 func (ch *Change) Start(c *v1.Card, run *v1.Run, start *fleetv1.Start) {
 	if run.GetLane() == "" {
 		run.Lane, run.BaseCommit, run.StartTime = start.GetLane(), start.GetBaseCommit(), cmp.Or(run.GetStartTime(), ch.Now)
-		ch.Emit("run.started", c, "%s started in %s", starter(run), run.GetLane())
+		if c != nil {
+			ch.Emit("run.started", c, "%s started in %s", starter(run), run.GetLane())
+		}
 	}
 	ch.pinTarget(run, start.GetTarget())
 }

@@ -58,18 +58,6 @@ func (ch *Change) resume() {
 	}
 }
 
-func (ch *Change) pauseAgent(name, cause string) {
-	runner := ch.Board.GetRunner()
-	if _, paused := runner.GetPausedAgents()[name]; paused {
-		return
-	}
-	if runner.PausedAgents == nil {
-		runner.PausedAgents = map[string]string{}
-	}
-	runner.PausedAgents[name] = fmt.Sprintf("agent %q is paused: %s; fix its command, then run `drainboard apply` and `drainboard drain`", name, cause)
-	ch.Emit("agent.paused", nil, "%s", runner.GetPausedAgents()[name])
-}
-
 // noteStreak counts a card that a workspace command has just parked, and pauses the board at the limit.
 func (ch *Change) noteStreak(c *v1.Card, signature, cause string) {
 	if signature == "" {

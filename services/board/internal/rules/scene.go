@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
@@ -12,6 +13,7 @@ import (
 // agents and lane hosts.
 type Scene struct {
 	Board  *v1.Board
+	Now    time.Time
 	Agents []Worker
 	Hosts  []*v1.LaneHost
 	// Active lists the cards that are being run or landed, or are queued for a check or a landing.
@@ -46,33 +48,14 @@ func (s *Scene) FreeLanes() int {
 	return max(Lanes(s.Board)-s.Running()-backlog, 0)
 }
 
-// StaffedColumns returns the agent columns that an agent which is not paused may work.
-func (s *Scene) StaffedColumns() []string {
-	return slices.DeleteFunc(AgentColumns(s.Board), func(column string) bool { return s.whyUnstaffed(column) != nil })
-}
-
-// FreeColumns returns the agent columns for which an agent that runs in lanes has room now.
-func (s *Scene) FreeColumns() []string {
-	return slices.DeleteFunc(AgentColumns(s.Board), func(column string) bool { return s.freeWorker(column) == nil })
-}
-
-// LaneColumns returns the staffed columns that an agent may work in a lane.
-func (s *Scene) LaneColumns() []string {
-	return slices.DeleteFunc(s.StaffedColumns(), func(column string) bool { return !s.inLanes(column) })
-}
-
-func (s *Scene) inLanes(column string) bool {
-	return slices.ContainsFunc(s.Agents, func(w Worker) bool { return !w.Outside() && mayWork(s.Board, w.Agent, column) })
-}
-
-// Take gives a ready card to the least busy agent that may work its column in a lane, and notes that in the
-// scene. It returns the agent with the slot that the run holds, or why the card cannot start now.
-func (s *Scene) Take(card, column string, areas []string) (*v1.Agent, int32, *v1.Wait) {
-	if why := cmp.Or(s.whyUnstaffed(column), s.whyAreaBusy(card, areas), s.whyFull(column)); why != nil {
+// Take gives a ready card to an agent in a lane, and notes that in the scene. It returns the agent with the
+// slot that the run holds, or why the card cannot start now.
+func (s *Scene) Take(job Job) (*v1.Agent, int32, *v1.Wait) {
+	if why := cmp.Or(WhyDaySpent(s.Board, s.Now), s.whyUnstaffed(job), s.whyAreaBusy(job.Card, job.Areas), s.whyFull(job)); why != nil {
 		return nil, 0, why
 	}
-	worker := s.freeWorker(column)
-	s.Active = append(s.Active, Claim{Card: card, Step: StepRunning, Areas: areas})
+	worker := s.freeWorker(job)
+	s.Active = append(s.Active, Claim{Card: job.Card, Step: StepRunning, Areas: job.Areas})
 	return worker.Agent, worker.takeSlot(), nil
 }
 
@@ -91,19 +74,6 @@ func (s *Scene) TakeLane(card string) bool {
 // AreaBusy reports whether a working card claims an area that overlaps the given ones.
 func (s *Scene) AreaBusy(card string, areas []string) bool { return s.whyAreaBusy(card, areas) != nil }
 
-func (s *Scene) freeWorker(column string) *Worker {
-	var best *Worker
-	for i := range s.Agents {
-		worker := &s.Agents[i]
-		_, paused := s.Board.GetRunner().GetPausedAgents()[worker.GetName()]
-		free := !worker.Outside() && !paused && !worker.full()
-		if free && mayWork(s.Board, worker.Agent, column) && (best == nil || len(worker.Slots) < len(best.Slots)) {
-			best = worker
-		}
-	}
-	return best
-}
-
 // Claim is the last word on whether a card may have a lane now. It returns the agent, which is nil for a
 // check, and its slot. A manual tick does not need the runner.
 func (s *Scene) Claim(c *v1.Card, unmet int, manual bool) (*v1.Agent, int32, error) {
@@ -112,7 +82,7 @@ func (s *Scene) Claim(c *v1.Card, unmet int, manual bool) (*v1.Agent, int32, err
 	case s.TakeLane(c.GetKey()):
 		return nil, 0, nil
 	case step == StepRun && (manual || Starting(s.Board)):
-		agent, slot, why := s.Take(c.GetKey(), c.GetColumn(), c.GetAreas())
+		agent, slot, why := s.Take(JobOf(c))
 		if why != nil {
 			return nil, 0, rpc.Refuse("NOT_READY", "card %q cannot start: %s", c.GetKey(), why.GetMessage())
 		}

@@ -91,7 +91,7 @@ func (ch *Change) Retry(c *v1.Card, note string, fresh bool) error {
 		goBack(ch.Board, c)
 	}
 	if fresh {
-		c.Handoff, c.Feedback = nil, ""
+		c.Handoff, c.Feedback, c.Conversations = nil, "", nil
 	}
 	if note != "" {
 		c.Notes = append(c.Notes, note)
@@ -148,7 +148,8 @@ func interrupt(c *v1.Card, state v1.CardState) {
 // reopen gives a card fresh attempts in its column.
 func (ch *Change) reopen(c *v1.Card) {
 	interrupt(c, Submitted)
-	c.Failures, c.Returns, c.Releases = 0, 0, 0
+	c.Failures, c.Returns, c.Releases, c.Fallback, c.CostExcused = 0, 0, 0, "", Cost(c)
+	ch.lift(c)
 	if ch.settle(c); isAgentColumn(ch.Board, c.GetColumn()) {
 		ch.resume()
 	}

@@ -53,18 +53,18 @@ func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 		return wait(v1.WaitReason_WAIT_REASON_COLUMN_FULL,
 			"it has passed, and column %q is full (limit %d): it goes on when a card leaves, or raise wip_limit", next.GetKey(), next.GetWipLimit())
 	case !s.inLanes(c.GetColumn()) && !s.Board.GetRunner().GetPaused():
-		return cmp.Or(s.whyUnstaffed(c.GetColumn()), s.whyAreaBusy(c.GetKey(), c.GetAreas()),
+		return cmp.Or(WhyDaySpent(s.Board, s.Now), s.whyUnstaffed(JobOf(c)), s.whyAreaBusy(c.GetKey(), c.GetAreas()),
 			wait(v1.WaitReason_WAIT_REASON_UNCLAIMED, "it is ready, and waits for an outside agent to claim it: check that one is running"))
 	}
 	return cmp.Or(
-		s.whyUnstaffed(c.GetColumn()), s.whyAreaBusy(c.GetKey(), c.GetAreas()), s.whyNotStarting(), s.whyNoHost(), s.whyFull(c.GetColumn()),
+		WhyDaySpent(s.Board, s.Now), s.whyUnstaffed(JobOf(c)), s.whyAreaBusy(c.GetKey(), c.GetAreas()), s.whyNotStarting(), s.whyNoHost(), s.whyFull(JobOf(c)),
 		wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and starts when its turn comes"),
 	)
 }
 
 // Problems lists what holds up the whole board, each with its remedy.
 func (s *Scene) Problems() []string {
-	var waits []*v1.Wait
+	waits := []*v1.Wait{WhyDaySpent(s.Board, s.Now)}
 	if s.Board.GetWorkspace() != nil || len(s.LaneColumns()) > 0 {
 		waits = append(waits, s.whyNoHost())
 	}
@@ -72,11 +72,16 @@ func (s *Scene) Problems() []string {
 		waits = append(waits, s.whyNotStarting())
 	}
 	for _, column := range AgentColumns(s.Board) {
-		if why := s.whyUnstaffed(column); why.GetReason() == v1.WaitReason_WAIT_REASON_NO_AGENT {
+		if why := s.whyUnstaffed(Job{Column: column}); why.GetReason() == v1.WaitReason_WAIT_REASON_NO_AGENT {
 			waits = append(waits, why)
 		}
 	}
-	problems := slices.Sorted(maps.Values(s.Board.GetRunner().GetPausedAgents()))
+	var problems []string
+	for _, name := range slices.Sorted(maps.Keys(s.Board.GetRunner().GetPausedAgents())) {
+		if pause := pauseOf(s.Board, name, s.Now); pause != nil {
+			problems = append(problems, pause.GetMessage())
+		}
+	}
 	if s.Board.GetDrainable() == "" {
 		problems = append(problems, noDrainable)
 	}
@@ -136,22 +141,6 @@ func whyBlocked(unmet Unmet) *v1.Wait {
 	return wait(v1.WaitReason_WAIT_REASON_BLOCKED, "it starts once its blockers are delivered: %s", names)
 }
 
-func (s *Scene) whyUnstaffed(column string) *v1.Wait {
-	cause := ""
-	for _, worker := range s.Agents {
-		if mayWork(s.Board, worker.Agent, column) {
-			if cause = s.Board.GetRunner().GetPausedAgents()[worker.GetName()]; cause == "" {
-				return nil
-			}
-		}
-	}
-	if cause != "" {
-		return wait(v1.WaitReason_WAIT_REASON_AGENT_PAUSED, "%s", cause)
-	}
-	return wait(v1.WaitReason_WAIT_REASON_NO_AGENT, "no agent may work the column %s%s%s: add one under `agents` in the plan, and apply it",
-		column, needs(Column(s.Board, column)), s.unheld(Column(s.Board, column)))
-}
-
 // unheld names the capabilities that a column asks for and none of the board's agents holds.
 func (s *Scene) unheld(column *v1.Column) string {
 	missing := slices.DeleteFunc(slices.Concat(column.GetRequires().GetAll(), column.GetRequires().GetAny()), func(capability string) bool {
@@ -162,7 +151,7 @@ func (s *Scene) unheld(column *v1.Column) string {
 	if len(missing) == 0 {
 		return ""
 	}
-	return " (no agent holds " + strings.Join(missing, " or ") + ")"
+	return " (no agent of the board holds " + strings.Join(missing, " or ") + ")"
 }
 
 func needs(column *v1.Column) string {
@@ -213,14 +202,14 @@ func (s *Scene) whyNoHost() *v1.Wait {
 	return why
 }
 
-func (s *Scene) whyFull(column string) *v1.Wait {
+func (s *Scene) whyFull(job Job) *v1.Wait {
 	if s.FreeLanes() == 0 && s.Running() < Lanes(s.Board) {
 		return wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and starts when fewer cards wait to land")
 	}
 	if s.FreeLanes() == 0 {
 		return wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and all %d lanes are busy: wait, or raise `lanes`", Lanes(s.Board))
 	}
-	if s.freeWorker(column) == nil {
+	if s.freeWorker(job) == nil {
 		return wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and its agents are all busy: wait, or raise their `concurrency`")
 	}
 	return nil

@@ -43,7 +43,7 @@ func (q *Queries) EndLease(ctx context.Context, tenant string, iD string) error 
 }
 
 const findLiveRun = `-- name: FindLiveRun :one
-SELECT tenant_id, board, card FROM board.assignments WHERE id = $1 AND run AND NOT stop
+SELECT tenant_id, board, coalesce(card, '')::text AS card FROM board.assignments WHERE id = $1 AND run AND NOT stop
 `
 
 type FindLiveRunRow struct {
@@ -60,7 +60,7 @@ func (q *Queries) FindLiveRun(ctx context.Context, id string) (FindLiveRunRow, e
 }
 
 const getAssignment = `-- name: GetAssignment :one
-SELECT board, card, host, stop, (CASE WHEN $1::boolean THEN '' ELSE data END)::bytea AS data
+SELECT board, coalesce(card, '')::text AS card, host, stop, (CASE WHEN $1::boolean THEN '' ELSE data END)::bytea AS data
 FROM board.assignments WHERE tenant_id = $2 AND id = $3
 `
 
@@ -157,7 +157,7 @@ func (q *Queries) ListOrders(ctx context.Context, known []string, tenant string,
 }
 
 const listWatchedCards = `-- name: ListWatchedCards :many
-SELECT card FROM board.assignments WHERE tenant_id = $1 AND board = $2 AND NOT run AND target = ''
+SELECT card::text FROM board.assignments WHERE tenant_id = $1 AND board = $2 AND NOT run AND target = ''
 `
 
 func (q *Queries) ListWatchedCards(ctx context.Context, tenant string, board string) ([]string, error) {
@@ -182,7 +182,7 @@ func (q *Queries) ListWatchedCards(ctx context.Context, tenant string, board str
 
 const saveAssignments = `-- name: SaveAssignments :exec
 INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
-SELECT $1, unnest($2::uuid[]), $3, unnest($4::text[]), unnest($5::text[]), unnest($6::boolean[]),
+SELECT $1, unnest($2::uuid[]), $3, nullif(unnest($4::text[]), ''), unnest($5::text[]), unnest($6::boolean[]),
     unnest($7::text[]), unnest($8::bigint[]), unnest($9::bytea[])
 ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_ms, data = excluded.data
 `

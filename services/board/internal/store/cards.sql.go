@@ -278,6 +278,93 @@ func (q *Queries) ListCardsInColumn(ctx context.Context, tenant string, board st
 	return items, nil
 }
 
+const listChildKeys = `-- name: ListChildKeys :many
+SELECT c.key, c.rank, c.position, octet_length(c.data)::integer AS size FROM board.links l
+JOIN board.cards c ON (c.tenant_id, c.board, c.key) = (l.tenant_id, l.board, l.blocker)
+WHERE l.tenant_id = $1 AND l.board = $2 AND l.waiter = $3 AND l.child
+    AND (c.rank, c.position) > ($4::integer, $5::bigint)
+    AND ($6::text = '' OR c.column_key = $6) AND ($7::integer = 0 OR c.state = $7) AND strpos(c.labels, $8::text) > 0
+ORDER BY c.rank, c.position LIMIT $9
+`
+
+type ListChildKeysParams struct {
+	Tenant        string
+	Board         string
+	Parent        string
+	AfterRank     int32
+	AfterPosition int64
+	ColumnKey     string
+	State         int32
+	Label         string
+	Size          int32
+}
+
+type ListChildKeysRow struct {
+	Key      string
+	Rank     int32
+	Position int64
+	Size     int32
+}
+
+func (q *Queries) ListChildKeys(ctx context.Context, arg ListChildKeysParams) ([]ListChildKeysRow, error) {
+	rows, err := q.db.Query(ctx, listChildKeys,
+		arg.Tenant,
+		arg.Board,
+		arg.Parent,
+		arg.AfterRank,
+		arg.AfterPosition,
+		arg.ColumnKey,
+		arg.State,
+		arg.Label,
+		arg.Size,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ListChildKeysRow
+	for rows.Next() {
+		var i ListChildKeysRow
+		if err := rows.Scan(
+			&i.Key,
+			&i.Rank,
+			&i.Position,
+			&i.Size,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const listDelivered = `-- name: ListDelivered :many
+SELECT key FROM board.cards WHERE tenant_id = $1 AND board = $2 AND delivered > 0 AND delivered >= $3 ORDER BY delivered
+`
+
+func (q *Queries) ListDelivered(ctx context.Context, tenant string, board string, since int64) ([]string, error) {
+	rows, err := q.db.Query(ctx, listDelivered, tenant, board, since)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		items = append(items, key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listForPeople = `-- name: ListForPeople :many
 SELECT c.board, c.key FROM board.cards c
 WHERE c.tenant_id = $1 AND c.person AND (c.board, c.key) > ($2::text, $3::text)
@@ -331,7 +418,7 @@ func (q *Queries) ListForPeople(ctx context.Context, arg ListForPeopleParams) ([
 }
 
 const listReady = `-- name: ListReady :many
-SELECT key, column_key, areas, rank, position, octet_length(data)::integer AS size FROM board.cards
+SELECT key, column_key, areas, fallback, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = $1 AND board = $2 AND step = 'run' AND unmet = 0 AND column_key = ANY($3::text[])
     AND (rank, position) > ($4::integer, $5::bigint) AND strpos(labels, $6::text) > 0
 ORDER BY rank, position LIMIT $7
@@ -351,6 +438,7 @@ type ListReadyRow struct {
 	Key       string
 	ColumnKey string
 	Areas     string
+	Fallback  string
 	Rank      int32
 	Position  int64
 	Size      int32
@@ -377,6 +465,7 @@ func (q *Queries) ListReady(ctx context.Context, arg ListReadyParams) ([]ListRea
 			&i.Key,
 			&i.ColumnKey,
 			&i.Areas,
+			&i.Fallback,
 			&i.Rank,
 			&i.Position,
 			&i.Size,
@@ -423,13 +512,16 @@ func (q *Queries) ListWaiting(ctx context.Context, tenant string, board string, 
 }
 
 const saveCards = `-- name: SaveCards :exec
-INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person, rank, position)
+INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person,
+    fallback, delivered, rank, position)
 SELECT $1, $2, unnest($3::text[]), unnest($4::bytea[]), unnest($5::text[]), unnest($6::integer[]),
     unnest($7::text[]), unnest($8::text[]), unnest($9::text[]), unnest($10::boolean[]),
-    unnest($11::boolean[]), unnest($12::boolean[]), unnest($13::integer[]), unnest($14::bigint[])
+    unnest($11::boolean[]), unnest($12::boolean[]), unnest($13::text[]), unnest($14::bigint[]),
+    unnest($15::integer[]), unnest($16::bigint[])
 ON CONFLICT (tenant_id, board, key) DO UPDATE
 SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step, areas = excluded.areas,
-    labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person, rank = excluded.rank
+    labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person,
+    fallback = excluded.fallback, delivered = excluded.delivered, rank = excluded.rank
 `
 
 type SaveCardsParams struct {
@@ -445,6 +537,8 @@ type SaveCardsParams struct {
 	Archived  []bool
 	Counted   []bool
 	Person    []bool
+	Fallbacks []string
+	Delivered []int64
 	Ranks     []int32
 	Positions []int64
 }
@@ -464,6 +558,8 @@ func (q *Queries) SaveCards(ctx context.Context, arg SaveCardsParams) error {
 		arg.Archived,
 		arg.Counted,
 		arg.Person,
+		arg.Fallbacks,
+		arg.Delivered,
 		arg.Ranks,
 		arg.Positions,
 	)

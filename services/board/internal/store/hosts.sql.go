@@ -19,17 +19,18 @@ func (q *Queries) DeleteHost(ctx context.Context, tenant string, name string, se
 }
 
 const listHosts = `-- name: ListHosts :many
-SELECT h.name, h.capacity, h.problem, (
+SELECT h.name, h.capacity, h.problem, h.confinement, (
     SELECT count(*) FROM board.assignments a WHERE a.tenant_id = h.tenant_id AND a.host = h.name AND a.run
 )::integer AS running
 FROM board.hosts h WHERE h.tenant_id = $1 AND h.expire_time > clock_timestamp() ORDER BY h.name
 `
 
 type ListHostsRow struct {
-	Name     string
-	Capacity int32
-	Problem  []byte
-	Running  int32
+	Name        string
+	Capacity    int32
+	Problem     []byte
+	Confinement string
+	Running     int32
 }
 
 func (q *Queries) ListHosts(ctx context.Context, tenant string) ([]ListHostsRow, error) {
@@ -45,6 +46,7 @@ func (q *Queries) ListHosts(ctx context.Context, tenant string) ([]ListHostsRow,
 			&i.Name,
 			&i.Capacity,
 			&i.Problem,
+			&i.Confinement,
 			&i.Running,
 		); err != nil {
 			return nil, err
@@ -58,18 +60,20 @@ func (q *Queries) ListHosts(ctx context.Context, tenant string) ([]ListHostsRow,
 }
 
 const saveHost = `-- name: SaveHost :exec
-INSERT INTO board.hosts (tenant_id, name, session, capacity, problem, expire_time)
-VALUES ($1, $2, $3, $4, $5, clock_timestamp() + interval '30 seconds')
+INSERT INTO board.hosts (tenant_id, name, session, capacity, problem, confinement, expire_time)
+VALUES ($1, $2, $3, $4, $5, $6, clock_timestamp() + interval '30 seconds')
 ON CONFLICT (tenant_id, name) DO UPDATE
-SET session = excluded.session, capacity = excluded.capacity, problem = excluded.problem, expire_time = excluded.expire_time
+SET session = excluded.session, capacity = excluded.capacity, problem = excluded.problem, confinement = excluded.confinement,
+    expire_time = excluded.expire_time
 `
 
 type SaveHostParams struct {
-	Tenant   string
-	Name     string
-	Session  string
-	Capacity int32
-	Problem  []byte
+	Tenant      string
+	Name        string
+	Session     string
+	Capacity    int32
+	Problem     []byte
+	Confinement string
 }
 
 func (q *Queries) SaveHost(ctx context.Context, arg SaveHostParams) error {
@@ -79,6 +83,7 @@ func (q *Queries) SaveHost(ctx context.Context, arg SaveHostParams) error {
 		arg.Session,
 		arg.Capacity,
 		arg.Problem,
+		arg.Confinement,
 	)
 	return err
 }

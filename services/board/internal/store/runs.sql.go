@@ -11,7 +11,7 @@ import (
 
 const createRuns = `-- name: CreateRuns :exec
 INSERT INTO board.runs (tenant_id, id, board, card, data, contract, agent, slot)
-SELECT $1, unnest($2::uuid[]), $3, unnest($4::text[]), unnest($5::bytea[]), unnest($6::bytea[]),
+SELECT $1, unnest($2::uuid[]), $3, nullif(unnest($4::text[]), ''), unnest($5::bytea[]), unnest($6::bytea[]),
     unnest($7::text[]), unnest($8::integer[])
 `
 
@@ -94,7 +94,8 @@ func (q *Queries) GetRuns(ctx context.Context, arg GetRunsParams) ([]GetRunsRow,
 }
 
 const listRuns = `-- name: ListRuns :many
-SELECT number, data FROM board.runs WHERE tenant_id = $1 AND board = $2 AND number > $3 ORDER BY number LIMIT $4
+SELECT number, data FROM board.runs WHERE tenant_id = $1 AND board = $2 AND card IS NOT NULL AND number > $3
+ORDER BY number LIMIT $4
 `
 
 type ListRunsParams struct {
@@ -135,7 +136,7 @@ func (q *Queries) ListRuns(ctx context.Context, arg ListRunsParams) ([]ListRunsR
 }
 
 const listRunsOfCard = `-- name: ListRunsOfCard :many
-SELECT number, data FROM board.runs WHERE tenant_id = $1 AND board = $2 AND card = $3 AND number > $4
+SELECT number, data FROM board.runs WHERE tenant_id = $1 AND board = $2 AND card = $3::text AND number > $4
 ORDER BY number LIMIT $5
 `
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -35,12 +34,12 @@ func (b *bidding) decided() bool {
 
 // bid makes one claim for the caller, and returns it with a run or a refusal.
 func (s *Service) bid(ctx context.Context, board, requestID string) (*fleetv1.Bid, error) {
-	agent, run := rpc.Caller(ctx).GetAgent(), uuid.New()
+	agent, run := rpc.Caller(ctx).GetAgent(), uuid.NewString()
 	if requestID != "" {
-		run = uuid.NewSHA1(uuid.Nil, []byte(strings.Join([]string{rpc.Tenant(ctx), board, agent, requestID}, "/")))
+		run = rpc.RepeatableID(ctx, board, requestID)
 	}
 	for {
-		own := &bidding{ctx: ctx, bid: &fleetv1.Bid{Agent: agent, Run: run.String(), Repeatable: requestID != ""}}
+		own := &bidding{ctx: ctx, bid: &fleetv1.Bid{Agent: agent, Run: run, Repeatable: requestID != ""}}
 		s.batches.Do(wake.Board(rpc.Tenant(ctx), board), own, func(all []*bidding) {
 			shared, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout)
 			defer cancel()

@@ -22,8 +22,8 @@ type session struct {
 	id     string
 	stream grpc.BidiStreamingServer[fleetv1.HostStatus, fleetv1.Orders]
 
-	// started has the runs whose start the board has been told. Only hear uses it.
-	started map[string]bool
+	// told has what the board was last told of each run that has started. Only hear uses it.
+	told map[string]*fleetv1.Progress
 	// sent is what the host was last told. Only order uses it.
 	sent *fleetv1.Orders
 
@@ -39,19 +39,20 @@ func (s *session) hear(ctx context.Context, report *fleetv1.HostStatus) error {
 		ids = append(ids, held.GetId())
 	}
 	lease.Beat(ctx, s.Bus.Redis, report.GetHost(), ids...)
-	if err := s.present(ctx, &fleetv1.HostStatus{Host: report.GetHost(), Capacity: report.GetCapacity(), Problem: report.GetProblem()}); err != nil {
+	if err := s.present(ctx, &fleetv1.HostStatus{Host: report.GetHost(), Capacity: report.GetCapacity(), Problem: report.GetProblem(), Confinement: report.GetConfinement()}); err != nil {
 		return err
 	}
-	started := map[string]bool{}
+	told := map[string]*fleetv1.Progress{}
 	for _, held := range report.GetAssignments() {
-		if started[held.GetId()] = held.GetStart() != nil; !started[held.GetId()] || s.started[held.GetId()] {
+		if told[held.GetId()] = held; held.GetStart() == nil || proto.Equal(held, s.told[held.GetId()]) {
 			continue
 		}
-		if _, err := s.Runs.MarkStarted(ctx, &fleetv1.MarkStartedRequest{Run: held.GetId(), Host: report.GetHost(), Start: held.GetStart()}); err != nil {
+		request := &fleetv1.MarkProgressRequest{Run: held.GetId(), Host: report.GetHost(), Start: held.GetStart(), Usage: held.GetUsage()}
+		if _, err := s.Runs.MarkProgress(ctx, request); err != nil {
 			return err
 		}
 	}
-	s.started = started
+	s.told = told
 	return nil
 }
 

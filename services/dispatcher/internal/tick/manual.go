@@ -47,7 +47,7 @@ func (t *Ticker) tickOnce(ctx context.Context, board string) (*v1.TickResponse, 
 		return &v1.TickResponse{Result: v1.TickResult_TICK_RESULT_IDLE, Message: "no card is eligible now: `drainboard status` says why"}, "", nil
 	}
 	for _, card := range work.GetRuns() {
-		host := leastBusy(work.GetHosts(), true)
+		host := pickHost(work.GetHosts(), card)
 		if host == nil {
 			full.Message = "a card is ready, and no lane host has room for it"
 			return full, "", nil

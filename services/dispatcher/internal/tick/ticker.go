@@ -38,14 +38,14 @@ func (t *Ticker) Pass(ctx context.Context, board string) error {
 			failures = append(failures, err)
 		}
 	}
-	if host := leastBusy(work.GetHosts(), false); host != nil && work.GetLanding() != nil {
+	if host := pickHost(work.GetHosts(), nil); host != nil && work.GetLanding() != nil {
 		note(t.claim(ctx, "claim landing", board, work.GetLanding(), func(ctx context.Context) error {
 			_, err := t.Landings.OpenLanding(ctx, &fleetv1.OpenLandingRequest{Board: board, Card: work.GetLanding().GetCard(), Host: host.GetName()})
 			return err
 		}))
 	}
 	for _, card := range work.GetRuns() {
-		if host := leastBusy(work.GetHosts(), true); host != nil {
+		if host := pickHost(work.GetHosts(), card); host != nil {
 			_, err := t.openRun(ctx, board, card, host, false)
 			note(err)
 		}
@@ -80,12 +80,16 @@ func (t *Ticker) claim(ctx context.Context, name, board string, card *fleetv1.Cl
 	return err
 }
 
-// leastBusy returns the working host with the fewest runs, or nil. A run needs a free place there.
-func leastBusy(hosts []*v1.LaneHost, forRun bool) *v1.LaneHost {
+// pickHost returns a working host, or nil. A card that is to run needs a free place, and goes where its
+// conversation is if it can. Otherwise the host with the fewest runs is picked.
+func pickHost(hosts []*v1.LaneHost, toRun *fleetv1.Claimable) *v1.LaneHost {
 	var best *v1.LaneHost
 	for _, host := range hosts {
-		usable := host.GetProblem() == "" && (!forRun || host.GetRunning() < host.GetCapacity())
-		if usable && (best == nil || host.GetRunning() < best.GetRunning()) {
+		switch {
+		case host.GetProblem() != "" || toRun != nil && host.GetRunning() >= host.GetCapacity():
+		case host.GetName() == toRun.GetHost():
+			return host
+		case best == nil || host.GetRunning() < best.GetRunning():
 			best = host
 		}
 	}

@@ -50,6 +50,8 @@ func New(board, dispatcher, recorder grpc.ClientConnInterface) *Door {
 			v1.EventService_ServiceDesc.ServiceName:         board,
 			v1.IdentityService_ServiceDesc.ServiceName:      board,
 			v1.PlanService_ServiceDesc.ServiceName:          board,
+			v1.ReportService_ServiceDesc.ServiceName:        board,
+			v1.ScoutService_ServiceDesc.ServiceName:         board,
 			v1.RunService_ServiceDesc.ServiceName:           board,
 			v1.ClaimService_ServiceDesc.ServiceName:         dispatcher,
 			v1.TickService_ServiceDesc.ServiceName:          dispatcher,

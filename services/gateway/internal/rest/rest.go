@@ -37,6 +37,8 @@ func Handler(ctx context.Context, door grpc.ClientConnInterface, healthy func(co
 		v1.RegisterInboxServiceHandlerClient(ctx, api, v1.NewInboxServiceClient(door)),
 		v1.RegisterPlanServiceHandlerClient(ctx, api, v1.NewPlanServiceClient(door)),
 		v1.RegisterProgressServiceHandlerClient(ctx, api, v1.NewProgressServiceClient(door)),
+		v1.RegisterReportServiceHandlerClient(ctx, api, v1.NewReportServiceClient(door)),
+		v1.RegisterScoutServiceHandlerClient(ctx, api, v1.NewScoutServiceClient(door)),
 		v1.RegisterRunServiceHandlerClient(ctx, api, v1.NewRunServiceClient(door)),
 		v1.RegisterTickServiceHandlerClient(ctx, api, v1.NewTickServiceClient(door)),
 	); err != nil {

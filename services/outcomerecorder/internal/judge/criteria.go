@@ -37,7 +37,7 @@ func results(contract *v1.Contract, seen *fleetv1.RunObservation) []*v1.Criterio
 		switch {
 		case criterion.GetWaived():
 			all[i].Status = statusWaived
-		case criterion.GetHandle() == nil:
+		case criterion.GetHandle() == nil, contract.GetWorkspace() == nil && seen.GetHost() == "":
 			all[i].Status = statusUnproven
 		case found == nil:
 		case criterion.GetArtifact() != "" && found.GetArtifactExists(), criterion.GetArtifact() == "" && command != nil && passed(command):

@@ -7,51 +7,69 @@ import (
 	"fmt"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/drainboard/drainboard/pkg/client"
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
 const (
-	// MaxDeclaration is the most that an agent may declare, in bytes.
-	MaxDeclaration = 256 << 10
 	verdictPass    = "pass"
 	verdictChanges = "changes"
 )
 
+// declarationOf returns what a run's agent declared: in its result file or, failing that, through the API. Its last words
+// are its summary if it gave no other.
+func declarationOf(task *fleetv1.RunTask, seen *fleetv1.RunObservation) (*v1.Declaration, error) {
+	written, err := declaration(seen.GetDeclaration())
+	declared, last := cmp.Or(written, task.GetDeclaration()), seen.GetReport().GetLastWords()
+	if task.GetScout() && seen.GetReport() == nil {
+		last = strings.TrimSpace(text(seen.GetAgent().GetOutput()))
+	}
+	if declared.GetSummary() == "" && last != "" && seen.GetReport().GetTrouble() == fleetv1.Trouble_TROUBLE_UNSPECIFIED {
+		declared = cmp.Or(proto.CloneOf(declared), &v1.Declaration{})
+		declared.Summary = last
+	}
+	return declared, err
+}
+
 // declaration reads an agent's result file. An empty file says nothing.
 func declaration(data []byte) (*v1.Declaration, error) {
-	if len(data) > MaxDeclaration {
-		return nil, fmt.Errorf("it is larger than %d KiB", MaxDeclaration>>10)
+	if len(data) > client.MaxDeclaration {
+		return nil, fmt.Errorf("it is larger than %d KiB", client.MaxDeclaration>>10)
 	}
 	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
 	if len(data) == 0 {
 		return nil, nil //nolint:nilnil // No declaration is no error.
 	}
-	var said struct {
+	var agent struct {
 		Summary, Question, Verdict string
 		Blocked, Failure, Release  string
 		AuthRequired               string `json:"auth_required"`
-		Review                     bool
-		Handoff                    map[string]any
-		Findings                   any
+		// AuthRequiredToo is how the API itself spells it.
+		AuthRequiredToo string `json:"authRequired"`
+		Review          bool
+		Handoff         map[string]any
+		Findings        any
 	}
-	if err := json.Unmarshal(data, &said); err != nil {
+	if err := json.Unmarshal(data, &agent); err != nil {
 		return nil, err
 	}
-	verdict := strings.ToLower(strings.TrimSpace(said.Verdict))
+	verdict := strings.ToLower(strings.TrimSpace(agent.Verdict))
 	if verdict != "" && verdict != verdictPass && verdict != verdictChanges {
-		return nil, fmt.Errorf("the verdict is %q, and must be pass or changes", said.Verdict)
+		return nil, fmt.Errorf("the verdict is %q, and must be pass or changes", agent.Verdict)
 	}
 	declared := &v1.Declaration{
-		Summary: said.Summary, Question: strings.TrimSpace(said.Question), Verdict: verdict, Findings: findings(said.Findings),
-		Blocked: strings.TrimSpace(said.Blocked), AuthRequired: strings.TrimSpace(said.AuthRequired),
-		Failure: strings.TrimSpace(said.Failure), Release: strings.TrimSpace(said.Release), Review: said.Review,
+		Summary: agent.Summary, Question: strings.TrimSpace(agent.Question), Verdict: verdict, Findings: findings(agent.Findings),
+		Blocked: strings.TrimSpace(agent.Blocked), AuthRequired: strings.TrimSpace(cmp.Or(agent.AuthRequired, agent.AuthRequiredToo)),
+		Failure: strings.TrimSpace(agent.Failure), Release: strings.TrimSpace(agent.Release), Review: agent.Review,
 	}
 	var err error
-	if said.Handoff != nil {
-		declared.Handoff, err = structpb.NewStruct(said.Handoff)
+	if agent.Handoff != nil {
+		declared.Handoff, err = structpb.NewStruct(agent.Handoff)
 	}
 	return declared, err
 }

@@ -5,15 +5,11 @@ package judge
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/glob"
-	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
@@ -43,12 +39,10 @@ type trial struct {
 // Run judges an observation of a run that has added the given references. The result is what the board is told.
 func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation, references ...*v1.Reference) *fleetv1.Judgement {
 	t := trial{task: task, references: references, seen: seen, outcome: facts(task, seen)}
-	if t.outcome.Declaration = task.GetDeclaration(); task.GetAgent() != nil {
-		t.outcome.Declaration, t.declarationError = declaration(seen.GetDeclaration())
-	}
+	t.outcome.Declaration, t.declarationError = declarationOf(task, seen)
 	judged := &fleetv1.Judgement{Outcome: t.outcome, Target: seen.GetTarget()}
 	// The order is that of blame: what kept the agent from working comes before what its work lacks.
-	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.agent, t.conflicts, t.bounds, t.criteria, t.completion} {
+	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.trouble, t.agent, t.conflicts, t.bounds, t.criteria, t.completion} {
 		if f := check(); f != nil {
 			t.outcome.Cause, t.outcome.Message, t.outcome.Feedback, judged.Signature = f.cause, f.message, f.feedback, f.signature
 			return judged
@@ -62,45 +56,12 @@ func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation, references ...*v1.
 	return judged
 }
 
-// Unobserved judges an outside agent's run that gives a lane host nothing to look at.
-func Unobserved(run *v1.Run, said *v1.Declaration, now *timestamppb.Timestamp) *fleetv1.Judgement {
-	task := &fleetv1.RunTask{Contract: run.GetContract(), Declaration: said}
-	judged := Run(task, &fleetv1.RunObservation{Run: run.GetId(), ObserveTime: now}, run.GetReferences()...)
-	if outcome := judged.GetOutcome(); outcome.GetSucceeded() && run.GetContract().GetCompletion() != nil {
-		outcome.Message = "the agent says that it is done, and the completion requirement is met; nothing else was checked"
-	} else if outcome.GetSucceeded() {
-		outcome.Message = "the agent says that it is done; nothing was checked"
-	}
-	return judged
-}
-
-// Observable reports whether a lane host could see anything of the work that an outside agent cites.
-func Observable(contract *v1.Contract, citation *v1.Citation) bool {
-	checks := contract.GetWorkspace() != nil || slices.ContainsFunc(contract.GetCriteria(), func(criterion *v1.Criterion) bool {
-		return criterion.GetHandle() != nil && !criterion.GetWaived()
-	})
-	return citation.GetCommit() != "" || checks && !citation.GetKeepOnly() && !contract.GetSkipHandles()
-}
-
-// Reclaimed returns the outcome of a run whose host or outside agent will not report it.
-func Reclaimed(order *fleetv1.Order, now *timestamppb.Timestamp) *fleetv1.Judgement {
-	assignment := order.GetAssignment()
-	seen := &fleetv1.RunObservation{Run: assignment.GetId(), ObserveTime: now}
-	outside, silent := rpc.IsOutsideHost(assignment.GetHost()), "the lane host "+assignment.GetHost()
-	if outside {
-		silent = "the agent"
-	}
-	if seen.Stopped = outside && order.GetStop(); !seen.GetStopped() {
-		seen.Fault = &fleetv1.Fault{Kind: fleetv1.FaultKind_FAULT_KIND_LOST, Message: silent + " sent no heartbeat for a whole lease"}
-	}
-	return Run(assignment.GetRun(), seen)
-}
-
 func facts(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *v1.Outcome {
 	outcome := &v1.Outcome{
 		Run: seen.GetRun(), Lane: seen.GetLane(), Commit: seen.GetCommit(), BaseCommit: seen.GetBaseCommit(),
 		Ref: seen.GetRef(), ExtraRefs: seen.GetExtraRefs(), ChangedFiles: int32(len(seen.GetWriteSet())),
 		ConflictedPaths: seen.GetConflictedPaths(), ObserveTime: seen.GetObserveTime(),
+		Usage: seen.GetReport().GetUsage(), Conversation: seen.GetReport().GetConversation(), WeakenedTests: weakenedTests(seen.GetDiff().GetPatch()),
 		Declared: task.GetContract().GetWorkspace() == nil, Criteria: results(task.GetContract(), seen),
 	}
 	if agent := seen.GetAgent(); agent != nil {
@@ -153,6 +114,26 @@ func (t trial) setup() *failure {
 
 func (t trial) declared() *failure { return stop(t.outcome.GetDeclaration()) }
 
+// trouble reads what a known program's own stream said, which counts whatever its exit status was.
+func (t trial) trouble() *failure {
+	report := t.seen.GetReport()
+	switch why := words.Excerpt(report.GetMessage()); report.GetTrouble() {
+	case fleetv1.Trouble_TROUBLE_CREDENTIAL:
+		return &failure{cause: v1.Cause_CAUSE_CREDENTIAL, message: "the agent's credential is missing or was rejected: " + why}
+	case fleetv1.Trouble_TROUBLE_USAGE_LIMIT:
+		t.outcome.ResetTime = report.GetResetTime()
+		return &failure{cause: v1.Cause_CAUSE_USAGE_LIMIT, message: "the agent met a usage limit: " + why}
+	case fleetv1.Trouble_TROUBLE_PROGRAM:
+		return &failure{cause: v1.Cause_CAUSE_PROGRAM_MISSING, message: "the agent's program could not be started: " + why}
+	case fleetv1.Trouble_TROUBLE_FAILED:
+		if result := t.seen.GetAgent(); !result.GetTimedOut() && !result.GetSilent() {
+			return &failure{cause: v1.Cause_CAUSE_AGENT_FAILED, message: "the agent failed: " + why, feedback: "Your last attempt was cut short: " + why}
+		}
+	default:
+	}
+	return nil
+}
+
 func (t trial) agent() *failure {
 	result := t.seen.GetAgent()
 	switch {
@@ -160,6 +141,12 @@ func (t trial) agent() *failure {
 		return nil
 	case result == nil:
 		return &failure{cause: v1.Cause_CAUSE_HOST_FAULT, message: "the lane host reported no exit status for the agent"}
+	case result.GetSilent():
+		limit := t.task.GetAgent().GetIdleTimeout().AsDuration()
+		return &failure{
+			cause: v1.Cause_CAUSE_SILENT, message: fmt.Sprintf("the agent printed nothing for its idle_timeout (%s)", limit),
+			feedback: fmt.Sprintf("Your last attempt was stopped after %s of silence. What it had done is kept: go on from there, and run nothing that waits for input.", limit),
+		}
 	case result.GetTimedOut():
 		limit := t.task.GetContract().GetMaxRuntime().AsDuration()
 		return &failure{

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
-	"unicode"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	"github.com/drainboard/drainboard/pkg/words"
@@ -70,11 +69,5 @@ func signature(command string, result *fleetv1.CommandResult, varying ...string)
 	for _, word := range varying {
 		output = strings.ReplaceAll(output, word, "")
 	}
-	output = strings.Map(func(r rune) rune {
-		if unicode.IsDigit(r) {
-			return -1
-		}
-		return r
-	}, output)
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(command+"\x00"+how(result)+"\x00"+output)))
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(command+"\x00"+how(result)+"\x00"+words.WithoutDigits(output))))
 }

@@ -2,10 +2,12 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -19,13 +21,15 @@ import (
 	"github.com/drainboard/drainboard/services/outcomerecorder/internal/store"
 )
 
-// Recorder serves fleetv1.RecorderService and v1.EvidenceService.
+// Recorder serves fleetv1.RecorderService, v1.ActivityService and v1.EvidenceService.
 type Recorder struct {
+	Pool     *pgxpool.Pool
 	Queries  *store.Queries
 	Bus      *wake.Bus
 	Queue    fleetv1.QueueServiceClient
 	Runs     fleetv1.RunLedgerServiceClient
 	Landings fleetv1.LandingLedgerServiceClient
+	History  v1.RunServiceClient
 	Holds    fleetv1.HoldServiceClient
 }
 
@@ -55,7 +59,9 @@ func (r Recorder) RecordRun(ctx context.Context, request *fleetv1.RecordRunReque
 	}
 	var stored *fleetv1.Judgement
 	if assignment := order.GetAssignment(); assignment.GetRun() != nil {
-		end := &end{judged: judge.Run(assignment.GetRun(), seen, order.GetReferences()...), diff: seen.GetDiff()}
+		task := assignment.GetRun()
+		task.Declaration = cmp.Or(task.GetDeclaration(), order.GetDeclaration())
+		end := &end{judged: judge.Run(task, seen, order.GetReferences()...), diff: seen.GetDiff()}
 		err = r.conclude(ctx, assignment.GetBoard(), end)
 		stored = end.judged
 	} else {

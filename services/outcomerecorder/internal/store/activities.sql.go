@@ -10,10 +10,10 @@ import (
 )
 
 const addActivities = `-- name: AddActivities :exec
-INSERT INTO recorder.activities (tenant_id, run, number, request, data)
-SELECT $1, $2, unnest($3::bigint[]), $4::bytea, unnest($5::bytea[])
+INSERT INTO recorder.activities (tenant_id, run, number, stop, request, data)
+SELECT $1, $2, unnest($3::bigint[]), $4, $5::bytea, unnest($6::bytea[])
 WHERE NOT EXISTS (
-    SELECT FROM recorder.activities a WHERE a.tenant_id = $1 AND a.run = $2 AND a.request = $4::bytea AND a.request <> ''
+    SELECT FROM recorder.activities a WHERE a.tenant_id = $1 AND a.run = $2 AND a.request = $5::bytea AND a.request <> ''
 )
 `
 
@@ -21,6 +21,7 @@ type AddActivitiesParams struct {
 	Tenant  string
 	Run     string
 	Numbers []int64
+	Stop    int64
 	Request []byte
 	Data    [][]byte
 }
@@ -31,21 +32,27 @@ func (q *Queries) AddActivities(ctx context.Context, arg AddActivitiesParams) er
 		arg.Tenant,
 		arg.Run,
 		arg.Numbers,
+		arg.Stop,
 		arg.Request,
 		arg.Data,
 	)
 	return err
 }
 
-const countActivities = `-- name: CountActivities :one
-SELECT coalesce(max(number), 0)::bigint FROM recorder.activities WHERE tenant_id = $1 AND run = $2
+const lastActivity = `-- name: LastActivity :one
+SELECT number, stop FROM recorder.activities WHERE tenant_id = $1 AND run = $2 ORDER BY number DESC LIMIT 1
 `
 
-func (q *Queries) CountActivities(ctx context.Context, tenant string, run string) (int64, error) {
-	row := q.db.QueryRow(ctx, countActivities, tenant, run)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+type LastActivityRow struct {
+	Number int64
+	Stop   int64
+}
+
+func (q *Queries) LastActivity(ctx context.Context, tenant string, run string) (LastActivityRow, error) {
+	row := q.db.QueryRow(ctx, lastActivity, tenant, run)
+	var i LastActivityRow
+	err := row.Scan(&i.Number, &i.Stop)
+	return i, err
 }
 
 const listActivities = `-- name: ListActivities :many

@@ -180,7 +180,7 @@ type RunTask struct {
 	// What the run is judged on.
 	Contract *v1.Contract `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
 	// The agent. Absent when there is only something to check: the cited commit or else, for a recheck,
-	// exactly the handoff's commit.
+	// exactly the handoff's commit. Its `model`, `idle_timeout` and `price` are those that hold for this run.
 	Agent *v1.Agent `protobuf:"bytes,3,opt,name=agent,proto3" json:"agent,omitempty"`
 	// The card's earlier work. If it has a commit, the lane starts there, with the target's tip merged in.
 	Handoff *v1.Handoff `protobuf:"bytes,4,opt,name=handoff,proto3" json:"handoff,omitempty"`
@@ -195,7 +195,14 @@ type RunTask struct {
 	// lacks a blocker's work, the target's tip is merged in first, as for earlier work.
 	CitedCommit string `protobuf:"bytes,8,opt,name=cited_commit,json=citedCommit,proto3" json:"cited_commit,omitempty"`
 	// What the agent declared, if it does not run here: an outside agent, or the one whose work is checked again.
-	Declaration   *v1.Declaration `protobuf:"bytes,9,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	Declaration *v1.Declaration `protobuf:"bytes,9,opt,name=declaration,proto3" json:"declaration,omitempty"`
+	// The conversation that this agent last had in this column, to go on with.
+	Conversation *v1.Conversation `protobuf:"bytes,10,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	// The part of `feedback` that is new to that conversation.
+	News string `protobuf:"bytes,11,opt,name=news,proto3" json:"news,omitempty"`
+	// Whether it is a scout: it has no card, the contract's prompt is its question, nothing is captured, and
+	// nothing that it writes may outlast it, not even in a `cache` path.
+	Scout         bool `protobuf:"varint,12,opt,name=scout,proto3" json:"scout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -291,6 +298,27 @@ func (x *RunTask) GetDeclaration() *v1.Declaration {
 		return x.Declaration
 	}
 	return nil
+}
+
+func (x *RunTask) GetConversation() *v1.Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+func (x *RunTask) GetNews() string {
+	if x != nil {
+		return x.News
+	}
+	return ""
+}
+
+func (x *RunTask) GetScout() bool {
+	if x != nil {
+		return x.Scout
+	}
+	return false
 }
 
 // Merge a candidate with the target, run the workspace's check on the result, and then leave or land it.
@@ -466,8 +494,10 @@ type Order struct {
 	Stop bool `protobuf:"varint,2,opt,name=stop,proto3" json:"stop,omitempty"`
 	// The assignment, the first time that a stream names it.
 	Assignment *Assignment `protobuf:"bytes,3,opt,name=assignment,proto3" json:"assignment,omitempty"`
-	// For a run whose contract asks for a reference: those that it has added.
-	References    []*v1.Reference `protobuf:"bytes,4,rep,name=references,proto3" json:"references,omitempty"`
+	// For a run: the references that it has added.
+	References []*v1.Reference `protobuf:"bytes,4,rep,name=references,proto3" json:"references,omitempty"`
+	// For a run: what its agent has handed off through the API.
+	Declaration   *v1.Declaration `protobuf:"bytes,5,opt,name=declaration,proto3" json:"declaration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -530,11 +560,18 @@ func (x *Order) GetReferences() []*v1.Reference {
 	return nil
 }
 
+func (x *Order) GetDeclaration() *v1.Declaration {
+	if x != nil {
+		return x.Declaration
+	}
+	return nil
+}
+
 var File_drainboard_fleet_v1_assignment_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\n" +
-	"$drainboard/fleet/v1/assignment.proto\x12\x13drainboard.fleet.v1\x1a\x19drainboard/v1/agent.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/claim.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x17drainboard/v1/run.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa4\x02\n" +
+	"$drainboard/fleet/v1/assignment.proto\x12\x13drainboard.fleet.v1\x1a\x19drainboard/v1/agent.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/claim.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa4\x02\n" +
 	"\n" +
 	"Assignment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -546,7 +583,7 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	" \x01(\v2\x1c.drainboard.fleet.v1.RunTaskH\x00R\x03run\x123\n" +
 	"\x04land\x18\v \x01(\v2\x1d.drainboard.fleet.v1.LandTaskH\x00R\x04land\x126\n" +
 	"\x05watch\x18\f \x01(\v2\x1e.drainboard.fleet.v1.WatchTaskH\x00R\x05watchB\x06\n" +
-	"\x04task\"\xfb\x02\n" +
+	"\x04task\"\xe6\x03\n" +
 	"\aRunTask\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x123\n" +
 	"\bcontract\x18\x02 \x01(\v2\x17.drainboard.v1.ContractR\bcontract\x12*\n" +
@@ -556,7 +593,11 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\bblockers\x18\x06 \x03(\v2\x16.drainboard.v1.BlockerR\bblockers\x12\x14\n" +
 	"\x05token\x18\a \x01(\tR\x05token\x12!\n" +
 	"\fcited_commit\x18\b \x01(\tR\vcitedCommit\x12<\n" +
-	"\vdeclaration\x18\t \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\"\x8b\x02\n" +
+	"\vdeclaration\x18\t \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12?\n" +
+	"\fconversation\x18\n" +
+	" \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x12\x12\n" +
+	"\x04news\x18\v \x01(\tR\x04news\x12\x14\n" +
+	"\x05scout\x18\f \x01(\bR\x05scout\"\x8b\x02\n" +
 	"\bLandTask\x126\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x120\n" +
 	"\ahandoff\x18\x02 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\x12\x14\n" +
@@ -571,7 +612,7 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\n" +
 	"obstructed\x18\x03 \x01(\bR\n" +
 	"obstructed\x12\x12\n" +
-	"\x04look\x18\x04 \x01(\bR\x04look\"\xa6\x01\n" +
+	"\x04look\x18\x04 \x01(\bR\x04look\"\xe4\x01\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\bR\x04stop\x12?\n" +
@@ -580,7 +621,8 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"assignment\x128\n" +
 	"\n" +
 	"references\x18\x04 \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
-	"referencesB\xde\x01\n" +
+	"references\x12<\n" +
+	"\vdeclaration\x18\x05 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclarationB\xde\x01\n" +
 	"\x17com.drainboard.fleet.v1B\x0fAssignmentProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"
 
 var (
@@ -607,10 +649,11 @@ var file_drainboard_fleet_v1_assignment_proto_goTypes = []any{
 	(*v1.Handoff)(nil),          // 7: drainboard.v1.Handoff
 	(*v1.Blocker)(nil),          // 8: drainboard.v1.Blocker
 	(*v1.Declaration)(nil),      // 9: drainboard.v1.Declaration
-	(*v1.Workspace)(nil),        // 10: drainboard.v1.Workspace
-	(*v1.Permit)(nil),           // 11: drainboard.v1.Permit
-	(*durationpb.Duration)(nil), // 12: google.protobuf.Duration
-	(*v1.Reference)(nil),        // 13: drainboard.v1.Reference
+	(*v1.Conversation)(nil),     // 10: drainboard.v1.Conversation
+	(*v1.Workspace)(nil),        // 11: drainboard.v1.Workspace
+	(*v1.Permit)(nil),           // 12: drainboard.v1.Permit
+	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
+	(*v1.Reference)(nil),        // 14: drainboard.v1.Reference
 }
 var file_drainboard_fleet_v1_assignment_proto_depIdxs = []int32{
 	1,  // 0: drainboard.fleet.v1.Assignment.run:type_name -> drainboard.fleet.v1.RunTask
@@ -621,19 +664,21 @@ var file_drainboard_fleet_v1_assignment_proto_depIdxs = []int32{
 	7,  // 5: drainboard.fleet.v1.RunTask.handoff:type_name -> drainboard.v1.Handoff
 	8,  // 6: drainboard.fleet.v1.RunTask.blockers:type_name -> drainboard.v1.Blocker
 	9,  // 7: drainboard.fleet.v1.RunTask.declaration:type_name -> drainboard.v1.Declaration
-	10, // 8: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
-	7,  // 9: drainboard.fleet.v1.LandTask.handoff:type_name -> drainboard.v1.Handoff
-	11, // 10: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
-	12, // 11: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
-	10, // 12: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
-	7,  // 13: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
-	0,  // 14: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
-	13, // 15: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	10, // 8: drainboard.fleet.v1.RunTask.conversation:type_name -> drainboard.v1.Conversation
+	11, // 9: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
+	7,  // 10: drainboard.fleet.v1.LandTask.handoff:type_name -> drainboard.v1.Handoff
+	12, // 11: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
+	13, // 12: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
+	11, // 13: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
+	7,  // 14: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
+	0,  // 15: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
+	14, // 16: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
+	9,  // 17: drainboard.fleet.v1.Order.declaration:type_name -> drainboard.v1.Declaration
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_assignment_proto_init() }

@@ -33,7 +33,9 @@ type HostStatus struct {
 	// Why it takes no new work for now, with the remedy.
 	Problem string `protobuf:"bytes,3,opt,name=problem,proto3" json:"problem,omitempty"`
 	// The assignments that it holds.
-	Assignments   []*Progress `protobuf:"bytes,4,rep,name=assignments,proto3" json:"assignments,omitempty"`
+	Assignments []*Progress `protobuf:"bytes,4,rep,name=assignments,proto3" json:"assignments,omitempty"`
+	// What confines the code in its lanes, such as `landlock`. Empty if nothing can.
+	Confinement   string `protobuf:"bytes,5,opt,name=confinement,proto3" json:"confinement,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -96,13 +98,22 @@ func (x *HostStatus) GetAssignments() []*Progress {
 	return nil
 }
 
+func (x *HostStatus) GetConfinement() string {
+	if x != nil {
+		return x.Confinement
+	}
+	return ""
+}
+
 // How far one assignment has come.
 type Progress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id of the assignment.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Set once a run's lane is made and its agent, if it has one, has started.
-	Start         *Start `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	Start *Start `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	// What a run's agent has used so far. Budgets are held against it.
+	Usage         *v1.Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +158,13 @@ func (x *Progress) GetId() string {
 func (x *Progress) GetStart() *Start {
 	if x != nil {
 		return x.Start
+	}
+	return nil
+}
+
+func (x *Progress) GetUsage() *v1.Usage {
+	if x != nil {
+		return x.Usage
 	}
 	return nil
 }
@@ -404,16 +422,18 @@ var File_drainboard_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x1fdrainboard/fleet/v1/fleet.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a$drainboard/fleet/v1/assignment.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/rules.proto\"\xab\x01\n" +
+	"\x1fdrainboard/fleet/v1/fleet.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a$drainboard/fleet/v1/assignment.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\"\xea\x01\n" +
 	"\n" +
 	"HostStatus\x12\x1d\n" +
 	"\x04host\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04host\x12#\n" +
 	"\bcapacity\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x01R\bcapacity\x12\x18\n" +
 	"\aproblem\x18\x03 \x01(\tR\aproblem\x12?\n" +
-	"\vassignments\x18\x04 \x03(\v2\x1d.drainboard.fleet.v1.ProgressR\vassignments\"V\n" +
+	"\vassignments\x18\x04 \x03(\v2\x1d.drainboard.fleet.v1.ProgressR\vassignments\x12=\n" +
+	"\vconfinement\x18\x05 \x01(\tB\x1b\xbaH\x18r\x162\x14^[a-z0-9 .-]{0,100}$R\vconfinement\"\x82\x01\n" +
 	"\bProgress\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x120\n" +
-	"\x05start\x18\x02 \x01(\v2\x1a.drainboard.fleet.v1.StartR\x05start\"_\n" +
+	"\x05start\x18\x02 \x01(\v2\x1a.drainboard.fleet.v1.StartR\x05start\x12*\n" +
+	"\x05usage\x18\x03 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\"_\n" +
 	"\x05Start\x12\x12\n" +
 	"\x04lane\x18\x01 \x01(\tR\x04lane\x12!\n" +
 	"\x06target\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xa8\x80\x19\x01R\x06target\x12\x1f\n" +
@@ -458,25 +478,27 @@ var file_drainboard_fleet_v1_fleet_proto_goTypes = []any{
 	(*RequestPermitRequest)(nil), // 4: drainboard.fleet.v1.RequestPermitRequest
 	(*AttendRequest)(nil),        // 5: drainboard.fleet.v1.AttendRequest
 	(*AttendResponse)(nil),       // 6: drainboard.fleet.v1.AttendResponse
-	(*Order)(nil),                // 7: drainboard.fleet.v1.Order
-	(*v1.Permit)(nil),            // 8: drainboard.v1.Permit
+	(*v1.Usage)(nil),             // 7: drainboard.v1.Usage
+	(*Order)(nil),                // 8: drainboard.fleet.v1.Order
+	(*v1.Permit)(nil),            // 9: drainboard.v1.Permit
 }
 var file_drainboard_fleet_v1_fleet_proto_depIdxs = []int32{
 	1, // 0: drainboard.fleet.v1.HostStatus.assignments:type_name -> drainboard.fleet.v1.Progress
 	2, // 1: drainboard.fleet.v1.Progress.start:type_name -> drainboard.fleet.v1.Start
-	7, // 2: drainboard.fleet.v1.Orders.orders:type_name -> drainboard.fleet.v1.Order
-	8, // 3: drainboard.fleet.v1.RequestPermitRequest.permit:type_name -> drainboard.v1.Permit
-	0, // 4: drainboard.fleet.v1.FleetService.Work:input_type -> drainboard.fleet.v1.HostStatus
-	4, // 5: drainboard.fleet.v1.FleetService.RequestPermit:input_type -> drainboard.fleet.v1.RequestPermitRequest
-	5, // 6: drainboard.fleet.v1.DoorService.Attend:input_type -> drainboard.fleet.v1.AttendRequest
-	3, // 7: drainboard.fleet.v1.FleetService.Work:output_type -> drainboard.fleet.v1.Orders
-	8, // 8: drainboard.fleet.v1.FleetService.RequestPermit:output_type -> drainboard.v1.Permit
-	6, // 9: drainboard.fleet.v1.DoorService.Attend:output_type -> drainboard.fleet.v1.AttendResponse
-	7, // [7:10] is the sub-list for method output_type
-	4, // [4:7] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	7, // 2: drainboard.fleet.v1.Progress.usage:type_name -> drainboard.v1.Usage
+	8, // 3: drainboard.fleet.v1.Orders.orders:type_name -> drainboard.fleet.v1.Order
+	9, // 4: drainboard.fleet.v1.RequestPermitRequest.permit:type_name -> drainboard.v1.Permit
+	0, // 5: drainboard.fleet.v1.FleetService.Work:input_type -> drainboard.fleet.v1.HostStatus
+	4, // 6: drainboard.fleet.v1.FleetService.RequestPermit:input_type -> drainboard.fleet.v1.RequestPermitRequest
+	5, // 7: drainboard.fleet.v1.DoorService.Attend:input_type -> drainboard.fleet.v1.AttendRequest
+	3, // 8: drainboard.fleet.v1.FleetService.Work:output_type -> drainboard.fleet.v1.Orders
+	9, // 9: drainboard.fleet.v1.FleetService.RequestPermit:output_type -> drainboard.v1.Permit
+	6, // 10: drainboard.fleet.v1.DoorService.Attend:output_type -> drainboard.fleet.v1.AttendResponse
+	8, // [8:11] is the sub-list for method output_type
+	5, // [5:8] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_fleet_proto_init() }

@@ -141,33 +141,35 @@ func (x *OpenRunResponse) GetRun() string {
 	return ""
 }
 
-// The request of MarkStarted.
-type MarkStartedRequest struct {
+// The request of MarkProgress.
+type MarkProgressRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id of the run.
 	Run string `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	// The name of the lane host.
 	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
 	// Where it started.
-	Start         *Start `protobuf:"bytes,3,opt,name=start,proto3" json:"start,omitempty"`
+	Start *Start `protobuf:"bytes,3,opt,name=start,proto3" json:"start,omitempty"`
+	// What it has used.
+	Usage         *v1.Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *MarkStartedRequest) Reset() {
-	*x = MarkStartedRequest{}
+func (x *MarkProgressRequest) Reset() {
+	*x = MarkProgressRequest{}
 	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *MarkStartedRequest) String() string {
+func (x *MarkProgressRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*MarkStartedRequest) ProtoMessage() {}
+func (*MarkProgressRequest) ProtoMessage() {}
 
-func (x *MarkStartedRequest) ProtoReflect() protoreflect.Message {
+func (x *MarkProgressRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -179,53 +181,60 @@ func (x *MarkStartedRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use MarkStartedRequest.ProtoReflect.Descriptor instead.
-func (*MarkStartedRequest) Descriptor() ([]byte, []int) {
+// Deprecated: Use MarkProgressRequest.ProtoReflect.Descriptor instead.
+func (*MarkProgressRequest) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *MarkStartedRequest) GetRun() string {
+func (x *MarkProgressRequest) GetRun() string {
 	if x != nil {
 		return x.Run
 	}
 	return ""
 }
 
-func (x *MarkStartedRequest) GetHost() string {
+func (x *MarkProgressRequest) GetHost() string {
 	if x != nil {
 		return x.Host
 	}
 	return ""
 }
 
-func (x *MarkStartedRequest) GetStart() *Start {
+func (x *MarkProgressRequest) GetStart() *Start {
 	if x != nil {
 		return x.Start
 	}
 	return nil
 }
 
-// The response of MarkStarted.
-type MarkStartedResponse struct {
+func (x *MarkProgressRequest) GetUsage() *v1.Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+// The response of MarkProgress.
+type MarkProgressResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *MarkStartedResponse) Reset() {
-	*x = MarkStartedResponse{}
+func (x *MarkProgressResponse) Reset() {
+	*x = MarkProgressResponse{}
 	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *MarkStartedResponse) String() string {
+func (x *MarkProgressResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*MarkStartedResponse) ProtoMessage() {}
+func (*MarkProgressResponse) ProtoMessage() {}
 
-func (x *MarkStartedResponse) ProtoReflect() protoreflect.Message {
+func (x *MarkProgressResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -237,8 +246,8 @@ func (x *MarkStartedResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use MarkStartedResponse.ProtoReflect.Descriptor instead.
-func (*MarkStartedResponse) Descriptor() ([]byte, []int) {
+// Deprecated: Use MarkProgressResponse.ProtoReflect.Descriptor instead.
+func (*MarkProgressResponse) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{3}
 }
 
@@ -751,19 +760,20 @@ var File_drainboard_fleet_v1_ledger_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\n" +
-	" drainboard/fleet/v1/ledger.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/fleet.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\"f\n" +
+	" drainboard/fleet/v1/ledger.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/fleet.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\"f\n" +
 	"\x0eOpenRunRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x12\n" +
 	"\x04host\x18\x03 \x01(\tR\x04host\x12\x16\n" +
 	"\x06manual\x18\x04 \x01(\bR\x06manual\"#\n" +
 	"\x0fOpenRunResponse\x12\x10\n" +
-	"\x03run\x18\x01 \x01(\tR\x03run\"l\n" +
-	"\x12MarkStartedRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\"\x99\x01\n" +
+	"\x13MarkProgressRequest\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x120\n" +
-	"\x05start\x18\x03 \x01(\v2\x1a.drainboard.fleet.v1.StartR\x05start\"\x15\n" +
-	"\x13MarkStartedResponse\"s\n" +
+	"\x05start\x18\x03 \x01(\v2\x1a.drainboard.fleet.v1.StartR\x05start\x12*\n" +
+	"\x05usage\x18\x04 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\"\x16\n" +
+	"\x14MarkProgressResponse\"s\n" +
 	"\tJudgement\x120\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x16.drainboard.v1.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x1c\n" +
@@ -790,11 +800,11 @@ const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12:\n" +
 	"\boutcomes\x18\x02 \x03(\v2\x1e.drainboard.fleet.v1.JudgementR\boutcomes\"?\n" +
 	"\x15PointOutcomesResponse\x12&\n" +
-	"\x04runs\x18\x01 \x03(\v2\x12.drainboard.v1.RunR\x04runs2\xee\x02\n" +
+	"\x04runs\x18\x01 \x03(\v2\x12.drainboard.v1.RunR\x04runs2\xf1\x02\n" +
 	"\x10RunLedgerService\x12f\n" +
 	"\aOpenRun\x12#.drainboard.fleet.v1.OpenRunRequest\x1a$.drainboard.fleet.v1.OpenRunResponse\"\x10\x82\x80\x19\f\"\n" +
-	"dispatcher\x12r\n" +
-	"\vMarkStarted\x12'.drainboard.fleet.v1.MarkStartedRequest\x1a(.drainboard.fleet.v1.MarkStartedResponse\"\x10\x82\x80\x19\f\"\n" +
+	"dispatcher\x12u\n" +
+	"\fMarkProgress\x12(.drainboard.fleet.v1.MarkProgressRequest\x1a).drainboard.fleet.v1.MarkProgressResponse\"\x10\x82\x80\x19\f\"\n" +
 	"dispatcher\x12~\n" +
 	"\rPointOutcomes\x12).drainboard.fleet.v1.PointOutcomesRequest\x1a*.drainboard.fleet.v1.PointOutcomesResponse\"\x16\x82\x80\x19\x12\"\x10outcome-recorder2\xe8\x03\n" +
 	"\x14LandingLedgerService\x12r\n" +
@@ -823,8 +833,8 @@ var file_drainboard_fleet_v1_ledger_proto_msgTypes = make([]protoimpl.MessageInf
 var file_drainboard_fleet_v1_ledger_proto_goTypes = []any{
 	(*OpenRunRequest)(nil),         // 0: drainboard.fleet.v1.OpenRunRequest
 	(*OpenRunResponse)(nil),        // 1: drainboard.fleet.v1.OpenRunResponse
-	(*MarkStartedRequest)(nil),     // 2: drainboard.fleet.v1.MarkStartedRequest
-	(*MarkStartedResponse)(nil),    // 3: drainboard.fleet.v1.MarkStartedResponse
+	(*MarkProgressRequest)(nil),    // 2: drainboard.fleet.v1.MarkProgressRequest
+	(*MarkProgressResponse)(nil),   // 3: drainboard.fleet.v1.MarkProgressResponse
 	(*Judgement)(nil),              // 4: drainboard.fleet.v1.Judgement
 	(*OpenLandingRequest)(nil),     // 5: drainboard.fleet.v1.OpenLandingRequest
 	(*OpenLandingResponse)(nil),    // 6: drainboard.fleet.v1.OpenLandingResponse
@@ -836,38 +846,40 @@ var file_drainboard_fleet_v1_ledger_proto_goTypes = []any{
 	(*PointOutcomesRequest)(nil),   // 12: drainboard.fleet.v1.PointOutcomesRequest
 	(*PointOutcomesResponse)(nil),  // 13: drainboard.fleet.v1.PointOutcomesResponse
 	(*Start)(nil),                  // 14: drainboard.fleet.v1.Start
-	(*v1.Outcome)(nil),             // 15: drainboard.v1.Outcome
-	(*RequestPermitRequest)(nil),   // 16: drainboard.fleet.v1.RequestPermitRequest
-	(*LandingObservation)(nil),     // 17: drainboard.fleet.v1.LandingObservation
-	(*v1.Run)(nil),                 // 18: drainboard.v1.Run
-	(*v1.Permit)(nil),              // 19: drainboard.v1.Permit
+	(*v1.Usage)(nil),               // 15: drainboard.v1.Usage
+	(*v1.Outcome)(nil),             // 16: drainboard.v1.Outcome
+	(*RequestPermitRequest)(nil),   // 17: drainboard.fleet.v1.RequestPermitRequest
+	(*LandingObservation)(nil),     // 18: drainboard.fleet.v1.LandingObservation
+	(*v1.Run)(nil),                 // 19: drainboard.v1.Run
+	(*v1.Permit)(nil),              // 20: drainboard.v1.Permit
 }
 var file_drainboard_fleet_v1_ledger_proto_depIdxs = []int32{
-	14, // 0: drainboard.fleet.v1.MarkStartedRequest.start:type_name -> drainboard.fleet.v1.Start
-	15, // 1: drainboard.fleet.v1.Judgement.outcome:type_name -> drainboard.v1.Outcome
-	16, // 2: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
-	17, // 3: drainboard.fleet.v1.SettleLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
-	4,  // 4: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
-	18, // 5: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
-	0,  // 6: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
-	2,  // 7: drainboard.fleet.v1.RunLedgerService.MarkStarted:input_type -> drainboard.fleet.v1.MarkStartedRequest
-	12, // 8: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
-	5,  // 9: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
-	7,  // 10: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
-	8,  // 11: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
-	10, // 12: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
-	1,  // 13: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
-	3,  // 14: drainboard.fleet.v1.RunLedgerService.MarkStarted:output_type -> drainboard.fleet.v1.MarkStartedResponse
-	13, // 15: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
-	6,  // 16: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
-	19, // 17: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
-	9,  // 18: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
-	11, // 19: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
-	13, // [13:20] is the sub-list for method output_type
-	6,  // [6:13] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	14, // 0: drainboard.fleet.v1.MarkProgressRequest.start:type_name -> drainboard.fleet.v1.Start
+	15, // 1: drainboard.fleet.v1.MarkProgressRequest.usage:type_name -> drainboard.v1.Usage
+	16, // 2: drainboard.fleet.v1.Judgement.outcome:type_name -> drainboard.v1.Outcome
+	17, // 3: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
+	18, // 4: drainboard.fleet.v1.SettleLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
+	4,  // 5: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
+	19, // 6: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
+	0,  // 7: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
+	2,  // 8: drainboard.fleet.v1.RunLedgerService.MarkProgress:input_type -> drainboard.fleet.v1.MarkProgressRequest
+	12, // 9: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
+	5,  // 10: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
+	7,  // 11: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
+	8,  // 12: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
+	10, // 13: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
+	1,  // 14: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
+	3,  // 15: drainboard.fleet.v1.RunLedgerService.MarkProgress:output_type -> drainboard.fleet.v1.MarkProgressResponse
+	13, // 16: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
+	6,  // 17: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
+	20, // 18: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
+	9,  // 19: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
+	11, // 20: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
+	14, // [14:21] is the sub-list for method output_type
+	7,  // [7:14] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_ledger_proto_init() }

@@ -21,7 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	RunLedgerService_OpenRun_FullMethodName       = "/drainboard.fleet.v1.RunLedgerService/OpenRun"
-	RunLedgerService_MarkStarted_FullMethodName   = "/drainboard.fleet.v1.RunLedgerService/MarkStarted"
+	RunLedgerService_MarkProgress_FullMethodName  = "/drainboard.fleet.v1.RunLedgerService/MarkProgress"
 	RunLedgerService_PointOutcomes_FullMethodName = "/drainboard.fleet.v1.RunLedgerService/PointOutcomes"
 )
 
@@ -33,8 +33,8 @@ const (
 type RunLedgerServiceClient interface {
 	// Pins a contract and opens a run, if the card is still ready and there is room. This is the fence of a claim.
 	OpenRun(ctx context.Context, in *OpenRunRequest, opts ...grpc.CallOption) (*OpenRunResponse, error)
-	// Notes that the lane of a run is made and its agent has started.
-	MarkStarted(ctx context.Context, in *MarkStartedRequest, opts ...grpc.CallOption) (*MarkStartedResponse, error)
+	// Notes that a run has started, and what it has used so far.
+	MarkProgress(ctx context.Context, in *MarkProgressRequest, opts ...grpc.CallOption) (*MarkProgressResponse, error)
 	// Ends runs of one board with their stored outcomes, and moves their cards on. One that has ended is left as it is.
 	PointOutcomes(ctx context.Context, in *PointOutcomesRequest, opts ...grpc.CallOption) (*PointOutcomesResponse, error)
 }
@@ -57,10 +57,10 @@ func (c *runLedgerServiceClient) OpenRun(ctx context.Context, in *OpenRunRequest
 	return out, nil
 }
 
-func (c *runLedgerServiceClient) MarkStarted(ctx context.Context, in *MarkStartedRequest, opts ...grpc.CallOption) (*MarkStartedResponse, error) {
+func (c *runLedgerServiceClient) MarkProgress(ctx context.Context, in *MarkProgressRequest, opts ...grpc.CallOption) (*MarkProgressResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(MarkStartedResponse)
-	err := c.cc.Invoke(ctx, RunLedgerService_MarkStarted_FullMethodName, in, out, cOpts...)
+	out := new(MarkProgressResponse)
+	err := c.cc.Invoke(ctx, RunLedgerService_MarkProgress_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +85,8 @@ func (c *runLedgerServiceClient) PointOutcomes(ctx context.Context, in *PointOut
 type RunLedgerServiceServer interface {
 	// Pins a contract and opens a run, if the card is still ready and there is room. This is the fence of a claim.
 	OpenRun(context.Context, *OpenRunRequest) (*OpenRunResponse, error)
-	// Notes that the lane of a run is made and its agent has started.
-	MarkStarted(context.Context, *MarkStartedRequest) (*MarkStartedResponse, error)
+	// Notes that a run has started, and what it has used so far.
+	MarkProgress(context.Context, *MarkProgressRequest) (*MarkProgressResponse, error)
 	// Ends runs of one board with their stored outcomes, and moves their cards on. One that has ended is left as it is.
 	PointOutcomes(context.Context, *PointOutcomesRequest) (*PointOutcomesResponse, error)
 }
@@ -101,8 +101,8 @@ type UnimplementedRunLedgerServiceServer struct{}
 func (UnimplementedRunLedgerServiceServer) OpenRun(context.Context, *OpenRunRequest) (*OpenRunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method OpenRun not implemented")
 }
-func (UnimplementedRunLedgerServiceServer) MarkStarted(context.Context, *MarkStartedRequest) (*MarkStartedResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method MarkStarted not implemented")
+func (UnimplementedRunLedgerServiceServer) MarkProgress(context.Context, *MarkProgressRequest) (*MarkProgressResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method MarkProgress not implemented")
 }
 func (UnimplementedRunLedgerServiceServer) PointOutcomes(context.Context, *PointOutcomesRequest) (*PointOutcomesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PointOutcomes not implemented")
@@ -145,20 +145,20 @@ func _RunLedgerService_OpenRun_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
-func _RunLedgerService_MarkStarted_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(MarkStartedRequest)
+func _RunLedgerService_MarkProgress_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MarkProgressRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(RunLedgerServiceServer).MarkStarted(ctx, in)
+		return srv.(RunLedgerServiceServer).MarkProgress(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: RunLedgerService_MarkStarted_FullMethodName,
+		FullMethod: RunLedgerService_MarkProgress_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(RunLedgerServiceServer).MarkStarted(ctx, req.(*MarkStartedRequest))
+		return srv.(RunLedgerServiceServer).MarkProgress(ctx, req.(*MarkProgressRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -193,8 +193,8 @@ var RunLedgerService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _RunLedgerService_OpenRun_Handler,
 		},
 		{
-			MethodName: "MarkStarted",
-			Handler:    _RunLedgerService_MarkStarted_Handler,
+			MethodName: "MarkProgress",
+			Handler:    _RunLedgerService_MarkProgress_Handler,
 		},
 		{
 			MethodName: "PointOutcomes",

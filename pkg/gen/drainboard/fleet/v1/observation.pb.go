@@ -38,7 +38,7 @@ const (
 	FaultKind_FAULT_KIND_BLOCKER_MISSING FaultKind = 3
 	// The agent's supervisor vanished without an exit status.
 	FaultKind_FAULT_KIND_LOST FaultKind = 4
-	// What the agent left could not be made into a commit, or this card's earlier work cannot be found.
+	// What the agent left could not be made into a commit, or this card's earlier or cited work cannot be checked out.
 	FaultKind_FAULT_KIND_CAPTURE FaultKind = 5
 	// The cited commit is not in the repository, or shares no history with the target.
 	FaultKind_FAULT_KIND_COMMIT_MISSING FaultKind = 6
@@ -170,6 +170,67 @@ func (LandingResult) EnumDescriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{1}
 }
 
+// What kept an agent program from working, whatever its exit status.
+type Trouble int32
+
+const (
+	// Nothing.
+	Trouble_TROUBLE_UNSPECIFIED Trouble = 0
+	// It has no credential, or its provider rejected that.
+	Trouble_TROUBLE_CREDENTIAL Trouble = 1
+	// Its provider has set a usage or rate limit.
+	Trouble_TROUBLE_USAGE_LIMIT Trouble = 2
+	// It could not be started, or refused its arguments or settings.
+	Trouble_TROUBLE_PROGRAM Trouble = 3
+	// It said that it had failed in some other way.
+	Trouble_TROUBLE_FAILED Trouble = 4
+)
+
+// Enum value maps for Trouble.
+var (
+	Trouble_name = map[int32]string{
+		0: "TROUBLE_UNSPECIFIED",
+		1: "TROUBLE_CREDENTIAL",
+		2: "TROUBLE_USAGE_LIMIT",
+		3: "TROUBLE_PROGRAM",
+		4: "TROUBLE_FAILED",
+	}
+	Trouble_value = map[string]int32{
+		"TROUBLE_UNSPECIFIED": 0,
+		"TROUBLE_CREDENTIAL":  1,
+		"TROUBLE_USAGE_LIMIT": 2,
+		"TROUBLE_PROGRAM":     3,
+		"TROUBLE_FAILED":      4,
+	}
+)
+
+func (x Trouble) Enum() *Trouble {
+	p := new(Trouble)
+	*p = x
+	return p
+}
+
+func (x Trouble) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Trouble) Descriptor() protoreflect.EnumDescriptor {
+	return file_drainboard_fleet_v1_observation_proto_enumTypes[2].Descriptor()
+}
+
+func (Trouble) Type() protoreflect.EnumType {
+	return &file_drainboard_fleet_v1_observation_proto_enumTypes[2]
+}
+
+func (x Trouble) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Trouble.Descriptor instead.
+func (Trouble) EnumDescriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{2}
+}
+
 // What a lane host saw of a run. It holds facts only; the recorder judges them.
 type RunObservation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -199,7 +260,7 @@ type RunObservation struct {
 	ExtraRefs []string `protobuf:"bytes,12,rep,name=extra_refs,json=extraRefs,proto3" json:"extra_refs,omitempty"`
 	// Every path that differs between the base and the candidate, as raw bytes.
 	WriteSet [][]byte `protobuf:"bytes,13,rep,name=write_set,json=writeSet,proto3" json:"write_set,omitempty"`
-	// Paths that had a conflict and still have its markers.
+	// Paths that had a conflict and still have it.
 	ConflictedPaths []string `protobuf:"bytes,14,rep,name=conflicted_paths,json=conflictedPaths,proto3" json:"conflicted_paths,omitempty"`
 	// One result for each handle that was run. None is run after a failed agent, nor for a waived criterion.
 	Handles []*HandleResult `protobuf:"bytes,15,rep,name=handles,proto3" json:"handles,omitempty"`
@@ -208,7 +269,9 @@ type RunObservation struct {
 	// The patch from the base to the candidate.
 	Diff *v1.Diff `protobuf:"bytes,17,opt,name=diff,proto3" json:"diff,omitempty"`
 	// When the host finished observing.
-	ObserveTime   *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=observe_time,json=observeTime,proto3" json:"observe_time,omitempty"`
+	ObserveTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=observe_time,json=observeTime,proto3" json:"observe_time,omitempty"`
+	// What was read from the stream of a known program, however that ended.
+	Report        *AgentReport `protobuf:"bytes,19,opt,name=report,proto3" json:"report,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -369,6 +432,13 @@ func (x *RunObservation) GetObserveTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *RunObservation) GetReport() *AgentReport {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
 // How a command in a lane ended.
 type CommandResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -377,7 +447,9 @@ type CommandResult struct {
 	// Whether it was stopped for running past the maximum runtime.
 	TimedOut bool `protobuf:"varint,2,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
 	// The last 8 KiB of its own output.
-	Output        []byte `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	Output []byte `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	// Whether it was stopped for printing nothing for too long.
+	Silent        bool `protobuf:"varint,4,opt,name=silent,proto3" json:"silent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +503,13 @@ func (x *CommandResult) GetOutput() []byte {
 		return x.Output
 	}
 	return nil
+}
+
+func (x *CommandResult) GetSilent() bool {
+	if x != nil {
+		return x.Silent
+	}
+	return false
 }
 
 // The result of one criterion's handle.
@@ -702,11 +781,102 @@ func (x *LandingObservation) GetCheck() *CommandResult {
 	return nil
 }
 
+// What a lane host read from an agent program's own stream.
+type AgentReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What this run used, without what earlier rounds of its conversation did.
+	Usage *v1.Usage `protobuf:"bytes,1,opt,name=usage,proto3" json:"usage,omitempty"`
+	// Its conversation. The host fills in `id`, `lane`, `stated`, `rounds` and `restarted`.
+	Conversation *v1.Conversation `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	// The agent's last words, up to 64 KiB. They are its summary unless it declares another.
+	LastWords string `protobuf:"bytes,3,opt,name=last_words,json=lastWords,proto3" json:"last_words,omitempty"`
+	// What kept the program from working.
+	Trouble Trouble `protobuf:"varint,4,opt,name=trouble,proto3,enum=drainboard.fleet.v1.Trouble" json:"trouble,omitempty"`
+	// That, in the program's own words.
+	Message string `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
+	// For a usage limit: when it lifts, if the program says.
+	ResetTime     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=reset_time,json=resetTime,proto3" json:"reset_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AgentReport) Reset() {
+	*x = AgentReport{}
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AgentReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AgentReport) ProtoMessage() {}
+
+func (x *AgentReport) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AgentReport.ProtoReflect.Descriptor instead.
+func (*AgentReport) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *AgentReport) GetUsage() *v1.Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *AgentReport) GetConversation() *v1.Conversation {
+	if x != nil {
+		return x.Conversation
+	}
+	return nil
+}
+
+func (x *AgentReport) GetLastWords() string {
+	if x != nil {
+		return x.LastWords
+	}
+	return ""
+}
+
+func (x *AgentReport) GetTrouble() Trouble {
+	if x != nil {
+		return x.Trouble
+	}
+	return Trouble_TROUBLE_UNSPECIFIED
+}
+
+func (x *AgentReport) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *AgentReport) GetResetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResetTime
+	}
+	return nil
+}
+
 var File_drainboard_fleet_v1_observation_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\n" +
-	"%drainboard/fleet/v1/observation.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdrainboard/v1/evidence.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x05\n" +
+	"%drainboard/fleet/v1/observation.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdrainboard/v1/evidence.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe7\x05\n" +
 	"\x0eRunObservation\x12\x1a\n" +
 	"\x03run\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
@@ -728,12 +898,14 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\ahandles\x18\x0f \x03(\v2!.drainboard.fleet.v1.HandleResultR\ahandles\x12 \n" +
 	"\vdeclaration\x18\x10 \x01(\fR\vdeclaration\x12'\n" +
 	"\x04diff\x18\x11 \x01(\v2\x13.drainboard.v1.DiffR\x04diff\x12E\n" +
-	"\fobserve_time\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampB\x06\xbaH\x03\xc8\x01\x01R\vobserveTime\"e\n" +
+	"\fobserve_time\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampB\x06\xbaH\x03\xc8\x01\x01R\vobserveTime\x128\n" +
+	"\x06report\x18\x13 \x01(\v2 .drainboard.fleet.v1.AgentReportR\x06report\"}\n" +
 	"\rCommandResult\x12\x1f\n" +
 	"\vexit_status\x18\x01 \x01(\x05R\n" +
 	"exitStatus\x12\x1b\n" +
 	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\x12\x16\n" +
-	"\x06output\x18\x03 \x01(\fR\x06output\"\x99\x01\n" +
+	"\x06output\x18\x03 \x01(\fR\x06output\x12\x16\n" +
+	"\x06silent\x18\x04 \x01(\bR\x06silent\"\x99\x01\n" +
 	"\fHandleResult\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x05R\x05index\x12>\n" +
 	"\acommand\x18\x02 \x01(\v2\".drainboard.fleet.v1.CommandResultH\x00R\acommand\x12)\n" +
@@ -753,7 +925,16 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x05paths\x18\x06 \x03(\tR\x05paths\x12\x18\n" +
 	"\amessage\x18\a \x01(\tR\amessage\x128\n" +
 	"\x05setup\x18\b \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05setup\x128\n" +
-	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check*\xc2\x01\n" +
+	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check\"\xa6\x02\n" +
+	"\vAgentReport\x12*\n" +
+	"\x05usage\x18\x01 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\x12?\n" +
+	"\fconversation\x18\x02 \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x12\x1d\n" +
+	"\n" +
+	"last_words\x18\x03 \x01(\tR\tlastWords\x126\n" +
+	"\atrouble\x18\x04 \x01(\x0e2\x1c.drainboard.fleet.v1.TroubleR\atrouble\x12\x18\n" +
+	"\amessage\x18\x05 \x01(\tR\amessage\x129\n" +
+	"\n" +
+	"reset_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tresetTime*\xc2\x01\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAULT_KIND_WORKSPACE\x10\x01\x12\x13\n" +
@@ -771,7 +952,13 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x19LANDING_RESULT_OBSTRUCTED\x10\x05\x12\x1a\n" +
 	"\x16LANDING_RESULT_REFUSED\x10\x06\x12\x18\n" +
 	"\x14LANDING_RESULT_CLEAR\x10\a\x12\x1c\n" +
-	"\x18LANDING_RESULT_UNCHANGED\x10\bB\xdf\x01\n" +
+	"\x18LANDING_RESULT_UNCHANGED\x10\b*|\n" +
+	"\aTrouble\x12\x17\n" +
+	"\x13TROUBLE_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12TROUBLE_CREDENTIAL\x10\x01\x12\x17\n" +
+	"\x13TROUBLE_USAGE_LIMIT\x10\x02\x12\x13\n" +
+	"\x0fTROUBLE_PROGRAM\x10\x03\x12\x12\n" +
+	"\x0eTROUBLE_FAILED\x10\x04B\xdf\x01\n" +
 	"\x17com.drainboard.fleet.v1B\x10ObservationProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"
 
 var (
@@ -786,36 +973,45 @@ func file_drainboard_fleet_v1_observation_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_observation_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_observation_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_drainboard_fleet_v1_observation_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_drainboard_fleet_v1_observation_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_drainboard_fleet_v1_observation_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_drainboard_fleet_v1_observation_proto_goTypes = []any{
 	(FaultKind)(0),                // 0: drainboard.fleet.v1.FaultKind
 	(LandingResult)(0),            // 1: drainboard.fleet.v1.LandingResult
-	(*RunObservation)(nil),        // 2: drainboard.fleet.v1.RunObservation
-	(*CommandResult)(nil),         // 3: drainboard.fleet.v1.CommandResult
-	(*HandleResult)(nil),          // 4: drainboard.fleet.v1.HandleResult
-	(*Fault)(nil),                 // 5: drainboard.fleet.v1.Fault
-	(*LandingObservation)(nil),    // 6: drainboard.fleet.v1.LandingObservation
-	(*v1.Diff)(nil),               // 7: drainboard.v1.Diff
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(Trouble)(0),                  // 2: drainboard.fleet.v1.Trouble
+	(*RunObservation)(nil),        // 3: drainboard.fleet.v1.RunObservation
+	(*CommandResult)(nil),         // 4: drainboard.fleet.v1.CommandResult
+	(*HandleResult)(nil),          // 5: drainboard.fleet.v1.HandleResult
+	(*Fault)(nil),                 // 6: drainboard.fleet.v1.Fault
+	(*LandingObservation)(nil),    // 7: drainboard.fleet.v1.LandingObservation
+	(*AgentReport)(nil),           // 8: drainboard.fleet.v1.AgentReport
+	(*v1.Diff)(nil),               // 9: drainboard.v1.Diff
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*v1.Usage)(nil),              // 11: drainboard.v1.Usage
+	(*v1.Conversation)(nil),       // 12: drainboard.v1.Conversation
 }
 var file_drainboard_fleet_v1_observation_proto_depIdxs = []int32{
-	5,  // 0: drainboard.fleet.v1.RunObservation.fault:type_name -> drainboard.fleet.v1.Fault
-	3,  // 1: drainboard.fleet.v1.RunObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
-	3,  // 2: drainboard.fleet.v1.RunObservation.agent:type_name -> drainboard.fleet.v1.CommandResult
-	4,  // 3: drainboard.fleet.v1.RunObservation.handles:type_name -> drainboard.fleet.v1.HandleResult
-	7,  // 4: drainboard.fleet.v1.RunObservation.diff:type_name -> drainboard.v1.Diff
-	8,  // 5: drainboard.fleet.v1.RunObservation.observe_time:type_name -> google.protobuf.Timestamp
-	3,  // 6: drainboard.fleet.v1.HandleResult.command:type_name -> drainboard.fleet.v1.CommandResult
-	0,  // 7: drainboard.fleet.v1.Fault.kind:type_name -> drainboard.fleet.v1.FaultKind
-	1,  // 8: drainboard.fleet.v1.LandingObservation.result:type_name -> drainboard.fleet.v1.LandingResult
-	3,  // 9: drainboard.fleet.v1.LandingObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
-	3,  // 10: drainboard.fleet.v1.LandingObservation.check:type_name -> drainboard.fleet.v1.CommandResult
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	6,  // 0: drainboard.fleet.v1.RunObservation.fault:type_name -> drainboard.fleet.v1.Fault
+	4,  // 1: drainboard.fleet.v1.RunObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
+	4,  // 2: drainboard.fleet.v1.RunObservation.agent:type_name -> drainboard.fleet.v1.CommandResult
+	5,  // 3: drainboard.fleet.v1.RunObservation.handles:type_name -> drainboard.fleet.v1.HandleResult
+	9,  // 4: drainboard.fleet.v1.RunObservation.diff:type_name -> drainboard.v1.Diff
+	10, // 5: drainboard.fleet.v1.RunObservation.observe_time:type_name -> google.protobuf.Timestamp
+	8,  // 6: drainboard.fleet.v1.RunObservation.report:type_name -> drainboard.fleet.v1.AgentReport
+	4,  // 7: drainboard.fleet.v1.HandleResult.command:type_name -> drainboard.fleet.v1.CommandResult
+	0,  // 8: drainboard.fleet.v1.Fault.kind:type_name -> drainboard.fleet.v1.FaultKind
+	1,  // 9: drainboard.fleet.v1.LandingObservation.result:type_name -> drainboard.fleet.v1.LandingResult
+	4,  // 10: drainboard.fleet.v1.LandingObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
+	4,  // 11: drainboard.fleet.v1.LandingObservation.check:type_name -> drainboard.fleet.v1.CommandResult
+	11, // 12: drainboard.fleet.v1.AgentReport.usage:type_name -> drainboard.v1.Usage
+	12, // 13: drainboard.fleet.v1.AgentReport.conversation:type_name -> drainboard.v1.Conversation
+	2,  // 14: drainboard.fleet.v1.AgentReport.trouble:type_name -> drainboard.fleet.v1.Trouble
+	10, // 15: drainboard.fleet.v1.AgentReport.reset_time:type_name -> google.protobuf.Timestamp
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_observation_proto_init() }
@@ -832,8 +1028,8 @@ func file_drainboard_fleet_v1_observation_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_observation_proto_rawDesc), len(file_drainboard_fleet_v1_observation_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   5,
+			NumEnums:      3,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -295,7 +295,9 @@ type Claimable struct {
 	// The key of the card.
 	Card string `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
 	// The trace that follows it, if it has one.
-	TraceParent   string `protobuf:"bytes,2,opt,name=trace_parent,json=traceParent,proto3" json:"trace_parent,omitempty"`
+	TraceParent string `protobuf:"bytes,2,opt,name=trace_parent,json=traceParent,proto3" json:"trace_parent,omitempty"`
+	// The lane host that has its conversation, if one does.
+	Host          string `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +342,13 @@ func (x *Claimable) GetCard() string {
 func (x *Claimable) GetTraceParent() string {
 	if x != nil {
 		return x.TraceParent
+	}
+	return ""
+}
+
+func (x *Claimable) GetHost() string {
+	if x != nil {
+		return x.Host
 	}
 	return ""
 }
@@ -748,10 +757,11 @@ const file_drainboard_fleet_v1_queue_proto_rawDesc = "" +
 	"\alanding\x18\x02 \x01(\v2\x1e.drainboard.fleet.v1.ClaimableR\alanding\x12-\n" +
 	"\x05hosts\x18\x03 \x03(\v2\x17.drainboard.v1.LaneHostR\x05hosts\x12\x1f\n" +
 	"\vat_capacity\x18\x04 \x01(\bR\n" +
-	"atCapacity\"B\n" +
+	"atCapacity\"V\n" +
 	"\tClaimable\x12\x12\n" +
 	"\x04card\x18\x01 \x01(\tR\x04card\x12!\n" +
-	"\ftrace_parent\x18\x02 \x01(\tR\vtraceParent\"=\n" +
+	"\ftrace_parent\x18\x02 \x01(\tR\vtraceParent\x12\x12\n" +
+	"\x04host\x18\x03 \x01(\tR\x04host\"=\n" +
 	"\x11ListOrdersRequest\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x14\n" +
 	"\x05known\x18\x02 \x03(\tR\x05known\"\x13\n" +

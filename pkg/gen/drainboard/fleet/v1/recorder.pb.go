@@ -8,7 +8,7 @@ package fleetv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
-	_ "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -391,11 +391,131 @@ func (*RecordLostResponse) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_recorder_proto_rawDescGZIP(), []int{7}
 }
 
+// The request of AppendActivities.
+type AppendActivitiesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id of the run.
+	Run string `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// Where they begin, by any count of the host's own that starts at 0, such as bytes of a file. Unless it is
+	// the `stop` of the last that were stored, nothing is stored.
+	Start int64 `protobuf:"varint,2,opt,name=start,proto3" json:"start,omitempty"`
+	// Where they end.
+	Stop int64 `protobuf:"varint,3,opt,name=stop,proto3" json:"stop,omitempty"`
+	// The activities.
+	Activities    []*v1.Activity `protobuf:"bytes,4,rep,name=activities,proto3" json:"activities,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AppendActivitiesRequest) Reset() {
+	*x = AppendActivitiesRequest{}
+	mi := &file_drainboard_fleet_v1_recorder_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AppendActivitiesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AppendActivitiesRequest) ProtoMessage() {}
+
+func (x *AppendActivitiesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_recorder_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AppendActivitiesRequest.ProtoReflect.Descriptor instead.
+func (*AppendActivitiesRequest) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_recorder_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *AppendActivitiesRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *AppendActivitiesRequest) GetStart() int64 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *AppendActivitiesRequest) GetStop() int64 {
+	if x != nil {
+		return x.Stop
+	}
+	return 0
+}
+
+func (x *AppendActivitiesRequest) GetActivities() []*v1.Activity {
+	if x != nil {
+		return x.Activities
+	}
+	return nil
+}
+
+// The response of AppendActivities. A run that has its 100,000 is refused with TOO_MANY.
+type AppendActivitiesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The `stop` of the last that are stored: the place to go on from.
+	Stop          int64 `protobuf:"varint,1,opt,name=stop,proto3" json:"stop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AppendActivitiesResponse) Reset() {
+	*x = AppendActivitiesResponse{}
+	mi := &file_drainboard_fleet_v1_recorder_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AppendActivitiesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AppendActivitiesResponse) ProtoMessage() {}
+
+func (x *AppendActivitiesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_recorder_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AppendActivitiesResponse.ProtoReflect.Descriptor instead.
+func (*AppendActivitiesResponse) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_recorder_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *AppendActivitiesResponse) GetStop() int64 {
+	if x != nil {
+		return x.Stop
+	}
+	return 0
+}
+
 var File_drainboard_fleet_v1_recorder_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_recorder_proto_rawDesc = "" +
 	"\n" +
-	"\"drainboard/fleet/v1/recorder.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/rules.proto\"\x9d\x01\n" +
+	"\"drainboard/fleet/v1/recorder.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x1cdrainboard/v1/activity.proto\x1a\x19drainboard/v1/rules.proto\"\x9d\x01\n" +
 	"\x10AppendLogRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12(\n" +
 	"\n" +
@@ -413,14 +533,25 @@ const file_drainboard_fleet_v1_recorder_proto_rawDesc = "" +
 	"\x15RecordLandingResponse\"/\n" +
 	"\x11RecordLostRequest\x12\x1a\n" +
 	"\x03run\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\"\x14\n" +
-	"\x12RecordLostResponse2\xba\x03\n" +
+	"\x12RecordLostResponse\"\xb6\x01\n" +
+	"\x17AppendActivitiesRequest\x12\x1a\n" +
+	"\x03run\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\x12\x1d\n" +
+	"\x05start\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05start\x12\x1b\n" +
+	"\x04stop\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x04stop\x12C\n" +
+	"\n" +
+	"activities\x18\x04 \x03(\v2\x17.drainboard.v1.ActivityB\n" +
+	"\xbaH\a\x92\x01\x04\b\x01\x10dR\n" +
+	"activities\".\n" +
+	"\x18AppendActivitiesResponse\x12\x12\n" +
+	"\x04stop\x18\x01 \x01(\x03R\x04stop2\xb3\x04\n" +
 	"\x0fRecorderService\x12b\n" +
 	"\tAppendLog\x12%.drainboard.fleet.v1.AppendLogRequest\x1a&.drainboard.fleet.v1.AppendLogResponse\"\x06\x82\x80\x19\x02\b\x05\x12b\n" +
 	"\tRecordRun\x12%.drainboard.fleet.v1.RecordRunRequest\x1a&.drainboard.fleet.v1.RecordRunResponse\"\x06\x82\x80\x19\x02\b\x05\x12n\n" +
 	"\rRecordLanding\x12).drainboard.fleet.v1.RecordLandingRequest\x1a*.drainboard.fleet.v1.RecordLandingResponse\"\x06\x82\x80\x19\x02\b\x05\x12o\n" +
 	"\n" +
 	"RecordLost\x12&.drainboard.fleet.v1.RecordLostRequest\x1a'.drainboard.fleet.v1.RecordLostResponse\"\x10\x82\x80\x19\f\"\n" +
-	"dispatcherB\xdc\x01\n" +
+	"dispatcher\x12w\n" +
+	"\x10AppendActivities\x12,.drainboard.fleet.v1.AppendActivitiesRequest\x1a-.drainboard.fleet.v1.AppendActivitiesResponse\"\x06\x82\x80\x19\x02\b\x05B\xdc\x01\n" +
 	"\x17com.drainboard.fleet.v1B\rRecorderProtoP\x01ZDgithub.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1;fleetv1\xa2\x02\x03DFX\xaa\x02\x13Drainboard.Fleet.V1\xca\x02\x13Drainboard\\Fleet\\V1\xe2\x02\x1fDrainboard\\Fleet\\V1\\GPBMetadata\xea\x02\x15Drainboard::Fleet::V1b\x06proto3"
 
 var (
@@ -435,35 +566,41 @@ func file_drainboard_fleet_v1_recorder_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_recorder_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_recorder_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_drainboard_fleet_v1_recorder_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_drainboard_fleet_v1_recorder_proto_goTypes = []any{
-	(*AppendLogRequest)(nil),      // 0: drainboard.fleet.v1.AppendLogRequest
-	(*AppendLogResponse)(nil),     // 1: drainboard.fleet.v1.AppendLogResponse
-	(*RecordRunRequest)(nil),      // 2: drainboard.fleet.v1.RecordRunRequest
-	(*RecordRunResponse)(nil),     // 3: drainboard.fleet.v1.RecordRunResponse
-	(*RecordLandingRequest)(nil),  // 4: drainboard.fleet.v1.RecordLandingRequest
-	(*RecordLandingResponse)(nil), // 5: drainboard.fleet.v1.RecordLandingResponse
-	(*RecordLostRequest)(nil),     // 6: drainboard.fleet.v1.RecordLostRequest
-	(*RecordLostResponse)(nil),    // 7: drainboard.fleet.v1.RecordLostResponse
-	(*RunObservation)(nil),        // 8: drainboard.fleet.v1.RunObservation
-	(*LandingObservation)(nil),    // 9: drainboard.fleet.v1.LandingObservation
+	(*AppendLogRequest)(nil),         // 0: drainboard.fleet.v1.AppendLogRequest
+	(*AppendLogResponse)(nil),        // 1: drainboard.fleet.v1.AppendLogResponse
+	(*RecordRunRequest)(nil),         // 2: drainboard.fleet.v1.RecordRunRequest
+	(*RecordRunResponse)(nil),        // 3: drainboard.fleet.v1.RecordRunResponse
+	(*RecordLandingRequest)(nil),     // 4: drainboard.fleet.v1.RecordLandingRequest
+	(*RecordLandingResponse)(nil),    // 5: drainboard.fleet.v1.RecordLandingResponse
+	(*RecordLostRequest)(nil),        // 6: drainboard.fleet.v1.RecordLostRequest
+	(*RecordLostResponse)(nil),       // 7: drainboard.fleet.v1.RecordLostResponse
+	(*AppendActivitiesRequest)(nil),  // 8: drainboard.fleet.v1.AppendActivitiesRequest
+	(*AppendActivitiesResponse)(nil), // 9: drainboard.fleet.v1.AppendActivitiesResponse
+	(*RunObservation)(nil),           // 10: drainboard.fleet.v1.RunObservation
+	(*LandingObservation)(nil),       // 11: drainboard.fleet.v1.LandingObservation
+	(*v1.Activity)(nil),              // 12: drainboard.v1.Activity
 }
 var file_drainboard_fleet_v1_recorder_proto_depIdxs = []int32{
-	8, // 0: drainboard.fleet.v1.RecordRunRequest.observation:type_name -> drainboard.fleet.v1.RunObservation
-	9, // 1: drainboard.fleet.v1.RecordLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
-	0, // 2: drainboard.fleet.v1.RecorderService.AppendLog:input_type -> drainboard.fleet.v1.AppendLogRequest
-	2, // 3: drainboard.fleet.v1.RecorderService.RecordRun:input_type -> drainboard.fleet.v1.RecordRunRequest
-	4, // 4: drainboard.fleet.v1.RecorderService.RecordLanding:input_type -> drainboard.fleet.v1.RecordLandingRequest
-	6, // 5: drainboard.fleet.v1.RecorderService.RecordLost:input_type -> drainboard.fleet.v1.RecordLostRequest
-	1, // 6: drainboard.fleet.v1.RecorderService.AppendLog:output_type -> drainboard.fleet.v1.AppendLogResponse
-	3, // 7: drainboard.fleet.v1.RecorderService.RecordRun:output_type -> drainboard.fleet.v1.RecordRunResponse
-	5, // 8: drainboard.fleet.v1.RecorderService.RecordLanding:output_type -> drainboard.fleet.v1.RecordLandingResponse
-	7, // 9: drainboard.fleet.v1.RecorderService.RecordLost:output_type -> drainboard.fleet.v1.RecordLostResponse
-	6, // [6:10] is the sub-list for method output_type
-	2, // [2:6] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	10, // 0: drainboard.fleet.v1.RecordRunRequest.observation:type_name -> drainboard.fleet.v1.RunObservation
+	11, // 1: drainboard.fleet.v1.RecordLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
+	12, // 2: drainboard.fleet.v1.AppendActivitiesRequest.activities:type_name -> drainboard.v1.Activity
+	0,  // 3: drainboard.fleet.v1.RecorderService.AppendLog:input_type -> drainboard.fleet.v1.AppendLogRequest
+	2,  // 4: drainboard.fleet.v1.RecorderService.RecordRun:input_type -> drainboard.fleet.v1.RecordRunRequest
+	4,  // 5: drainboard.fleet.v1.RecorderService.RecordLanding:input_type -> drainboard.fleet.v1.RecordLandingRequest
+	6,  // 6: drainboard.fleet.v1.RecorderService.RecordLost:input_type -> drainboard.fleet.v1.RecordLostRequest
+	8,  // 7: drainboard.fleet.v1.RecorderService.AppendActivities:input_type -> drainboard.fleet.v1.AppendActivitiesRequest
+	1,  // 8: drainboard.fleet.v1.RecorderService.AppendLog:output_type -> drainboard.fleet.v1.AppendLogResponse
+	3,  // 9: drainboard.fleet.v1.RecorderService.RecordRun:output_type -> drainboard.fleet.v1.RecordRunResponse
+	5,  // 10: drainboard.fleet.v1.RecorderService.RecordLanding:output_type -> drainboard.fleet.v1.RecordLandingResponse
+	7,  // 11: drainboard.fleet.v1.RecorderService.RecordLost:output_type -> drainboard.fleet.v1.RecordLostResponse
+	9,  // 12: drainboard.fleet.v1.RecorderService.AppendActivities:output_type -> drainboard.fleet.v1.AppendActivitiesResponse
+	8,  // [8:13] is the sub-list for method output_type
+	3,  // [3:8] is the sub-list for method input_type
+	3,  // [3:3] is the sub-list for extension type_name
+	3,  // [3:3] is the sub-list for extension extendee
+	0,  // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_recorder_proto_init() }
@@ -478,7 +615,7 @@ func file_drainboard_fleet_v1_recorder_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_recorder_proto_rawDesc), len(file_drainboard_fleet_v1_recorder_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	RecorderService_AppendLog_FullMethodName     = "/drainboard.fleet.v1.RecorderService/AppendLog"
-	RecorderService_RecordRun_FullMethodName     = "/drainboard.fleet.v1.RecorderService/RecordRun"
-	RecorderService_RecordLanding_FullMethodName = "/drainboard.fleet.v1.RecorderService/RecordLanding"
-	RecorderService_RecordLost_FullMethodName    = "/drainboard.fleet.v1.RecorderService/RecordLost"
+	RecorderService_AppendLog_FullMethodName        = "/drainboard.fleet.v1.RecorderService/AppendLog"
+	RecorderService_RecordRun_FullMethodName        = "/drainboard.fleet.v1.RecorderService/RecordRun"
+	RecorderService_RecordLanding_FullMethodName    = "/drainboard.fleet.v1.RecorderService/RecordLanding"
+	RecorderService_RecordLost_FullMethodName       = "/drainboard.fleet.v1.RecorderService/RecordLost"
+	RecorderService_AppendActivities_FullMethodName = "/drainboard.fleet.v1.RecorderService/AppendActivities"
 )
 
 // RecorderServiceClient is the client API for RecorderService service.
@@ -41,6 +42,8 @@ type RecorderServiceClient interface {
 	RecordLanding(ctx context.Context, in *RecordLandingRequest, opts ...grpc.CallOption) (*RecordLandingResponse, error)
 	// Gives a run whose lease has lapsed the outcome `lost`, unless it already has one.
 	RecordLost(ctx context.Context, in *RecordLostRequest, opts ...grpc.CallOption) (*RecordLostResponse, error)
+	// Stores activities that a host read from an agent's stream. A host sends them all before it records the run.
+	AppendActivities(ctx context.Context, in *AppendActivitiesRequest, opts ...grpc.CallOption) (*AppendActivitiesResponse, error)
 }
 
 type recorderServiceClient struct {
@@ -91,6 +94,16 @@ func (c *recorderServiceClient) RecordLost(ctx context.Context, in *RecordLostRe
 	return out, nil
 }
 
+func (c *recorderServiceClient) AppendActivities(ctx context.Context, in *AppendActivitiesRequest, opts ...grpc.CallOption) (*AppendActivitiesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AppendActivitiesResponse)
+	err := c.cc.Invoke(ctx, RecorderService_AppendActivities_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RecorderServiceServer is the server API for RecorderService service.
 // All implementations should embed UnimplementedRecorderServiceServer
 // for forward compatibility.
@@ -107,6 +120,8 @@ type RecorderServiceServer interface {
 	RecordLanding(context.Context, *RecordLandingRequest) (*RecordLandingResponse, error)
 	// Gives a run whose lease has lapsed the outcome `lost`, unless it already has one.
 	RecordLost(context.Context, *RecordLostRequest) (*RecordLostResponse, error)
+	// Stores activities that a host read from an agent's stream. A host sends them all before it records the run.
+	AppendActivities(context.Context, *AppendActivitiesRequest) (*AppendActivitiesResponse, error)
 }
 
 // UnimplementedRecorderServiceServer should be embedded to have
@@ -127,6 +142,9 @@ func (UnimplementedRecorderServiceServer) RecordLanding(context.Context, *Record
 }
 func (UnimplementedRecorderServiceServer) RecordLost(context.Context, *RecordLostRequest) (*RecordLostResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RecordLost not implemented")
+}
+func (UnimplementedRecorderServiceServer) AppendActivities(context.Context, *AppendActivitiesRequest) (*AppendActivitiesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AppendActivities not implemented")
 }
 func (UnimplementedRecorderServiceServer) testEmbeddedByValue() {}
 
@@ -220,6 +238,24 @@ func _RecorderService_RecordLost_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RecorderService_AppendActivities_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AppendActivitiesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RecorderServiceServer).AppendActivities(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RecorderService_AppendActivities_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RecorderServiceServer).AppendActivities(ctx, req.(*AppendActivitiesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RecorderService_ServiceDesc is the grpc.ServiceDesc for RecorderService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -242,6 +278,10 @@ var RecorderService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RecordLost",
 			Handler:    _RecorderService_RecordLost_Handler,
+		},
+		{
+			MethodName: "AppendActivities",
+			Handler:    _RecorderService_AppendActivities_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

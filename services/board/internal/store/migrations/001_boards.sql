@@ -38,6 +38,7 @@ CREATE TABLE board.hosts (
     session     text NOT NULL,
     capacity    integer NOT NULL,
     problem     bytea NOT NULL,
+    confinement text NOT NULL,
     expire_time timestamptz NOT NULL,
     PRIMARY KEY (tenant_id, name)
 );
@@ -68,6 +69,10 @@ CREATE TABLE board.cards (
     -- The ids of its labels, each between spaces.
     labels     text NOT NULL,
     archived   boolean NOT NULL,
+    -- The agent that has taken it over, if any.
+    fallback   text NOT NULL,
+    -- When it was delivered, in microseconds since 1970, or zero.
+    delivered  bigint NOT NULL,
     -- Whether it counts against its column's WIP limit.
     counted    boolean NOT NULL,
     -- Whether it may belong in the inbox.
@@ -87,6 +92,7 @@ CREATE INDEX cards_ready ON board.cards (tenant_id, board, rank, position) WHERE
 CREATE INDEX cards_active ON board.cards (tenant_id, board, rank, position)
     WHERE step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0);
 CREATE INDEX cards_advancing ON board.cards (tenant_id, board, column_key, rank, position) WHERE step = 'advance' AND unmet = 0;
+CREATE INDEX cards_delivered ON board.cards (tenant_id, board, delivered) WHERE delivered > 0;
 CREATE INDEX cards_counted ON board.cards (tenant_id, board, column_key) WHERE counted;
 CREATE INDEX cards_for_people ON board.cards (tenant_id, board, key) WHERE person;
 
@@ -138,7 +144,8 @@ CREATE TABLE board.runs (
     tenant_id uuid NOT NULL,
     id        uuid NOT NULL,
     board     text COLLATE "C" NOT NULL,
-    card      text COLLATE "C" NOT NULL,
+    -- A scout has none.
+    card      text COLLATE "C",
     number    bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     data      bytea NOT NULL,
     contract  bytea NOT NULL,
@@ -160,7 +167,7 @@ CREATE TABLE board.assignments (
     tenant_id uuid NOT NULL,
     id        uuid NOT NULL,
     board     text COLLATE "C" NOT NULL,
-    card      text COLLATE "C" NOT NULL,
+    card      text COLLATE "C",
     -- A lane host, or agent/NAME for an outside agent.
     host      text COLLATE "C" NOT NULL,
     run       boolean NOT NULL,

@@ -1,6 +1,6 @@
 -- name: SaveAssignments :exec
 INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
-SELECT @tenant, unnest(@ids::uuid[]), @board, unnest(@cards::text[]), unnest(@hosts::text[]), unnest(@runs::boolean[]),
+SELECT @tenant, unnest(@ids::uuid[]), @board, nullif(unnest(@cards::text[]), ''), unnest(@hosts::text[]), unnest(@runs::boolean[]),
     unnest(@targets::text[]), unnest(@leases::bigint[]), unnest(@data::bytea[])
 ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_ms, data = excluded.data;
 
@@ -14,11 +14,11 @@ UPDATE board.assignments SET stop = true WHERE id = ANY(@ids::uuid[]) RETURNING 
 DELETE FROM board.assignments WHERE id = ANY(@ids::uuid[]) RETURNING host;
 
 -- name: GetAssignment :one
-SELECT board, card, host, stop, (CASE WHEN @brief::boolean THEN '' ELSE data END)::bytea AS data
+SELECT board, coalesce(card, '')::text AS card, host, stop, (CASE WHEN @brief::boolean THEN '' ELSE data END)::bytea AS data
 FROM board.assignments WHERE tenant_id = @tenant AND id = @id;
 
 -- name: FindLiveRun :one
-SELECT tenant_id, board, card FROM board.assignments WHERE id = @id AND run AND NOT stop;
+SELECT tenant_id, board, coalesce(card, '')::text AS card FROM board.assignments WHERE id = @id AND run AND NOT stop;
 
 -- name: ListOrders :many
 SELECT id, stop, (CASE WHEN id::text = ANY(@known::text[]) THEN '' ELSE data END)::bytea AS data
@@ -28,4 +28,4 @@ FROM board.assignments WHERE tenant_id = @tenant AND host = @host ORDER BY id;
 SELECT tenant_id, id, host, run, lease_ms, stop FROM board.assignments WHERE lease_ms > 0 OR stop;
 
 -- name: ListWatchedCards :many
-SELECT card FROM board.assignments WHERE tenant_id = @tenant AND board = @board AND NOT run AND target = '';
+SELECT card::text FROM board.assignments WHERE tenant_id = @tenant AND board = @board AND NOT run AND target = '';

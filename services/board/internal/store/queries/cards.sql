@@ -6,13 +6,16 @@ SELECT found.data, found.unmet FROM unnest(@keys::text[]) AS wanted (key), LATER
 
 -- name: SaveCards :exec
 -- A position is given only to a new card.
-INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person, rank, position)
+INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person,
+    fallback, delivered, rank, position)
 SELECT @tenant, @board, unnest(@keys::text[]), unnest(@data::bytea[]), unnest(@columns::text[]), unnest(@states::integer[]),
     unnest(@steps::text[]), unnest(@areas::text[]), unnest(@labels::text[]), unnest(@archived::boolean[]),
-    unnest(@counted::boolean[]), unnest(@person::boolean[]), unnest(@ranks::integer[]), unnest(@positions::bigint[])
+    unnest(@counted::boolean[]), unnest(@person::boolean[]), unnest(@fallbacks::text[]), unnest(@delivered::bigint[]),
+    unnest(@ranks::integer[]), unnest(@positions::bigint[])
 ON CONFLICT (tenant_id, board, key) DO UPDATE
 SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step, areas = excluded.areas,
-    labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person, rank = excluded.rank;
+    labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person,
+    fallback = excluded.fallback, delivered = excluded.delivered, rank = excluded.rank;
 
 -- name: AnalyzeCards :exec
 ANALYZE (SKIP_LOCKED) board.cards (tenant_id, board, key, step, unmet, rank, position);
@@ -26,7 +29,7 @@ WHERE tenant_id = @tenant AND board = @board AND (rank, position) > (@after_rank
 ORDER BY rank, position LIMIT @size;
 
 -- name: ListReady :many
-SELECT key, column_key, areas, rank, position, octet_length(data)::integer AS size FROM board.cards
+SELECT key, column_key, areas, fallback, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = @tenant AND board = @board AND step = 'run' AND unmet = 0 AND column_key = ANY(@columns::text[])
     AND (rank, position) > (@after_rank::integer, @after_position::bigint) AND strpos(labels, @label::text) > 0
 ORDER BY rank, position LIMIT @size;
@@ -86,3 +89,14 @@ ORDER BY c.board, c.key LIMIT @size;
 
 -- name: FindLabeled :many
 SELECT board, key FROM board.cards WHERE tenant_id = @tenant AND strpos(labels, @label::text) > 0 LIMIT 1;
+
+-- name: ListDelivered :many
+SELECT key FROM board.cards WHERE tenant_id = @tenant AND board = @board AND delivered > 0 AND delivered >= @since ORDER BY delivered;
+
+-- name: ListChildKeys :many
+SELECT c.key, c.rank, c.position, octet_length(c.data)::integer AS size FROM board.links l
+JOIN board.cards c ON (c.tenant_id, c.board, c.key) = (l.tenant_id, l.board, l.blocker)
+WHERE l.tenant_id = @tenant AND l.board = @board AND l.waiter = @parent AND l.child
+    AND (c.rank, c.position) > (@after_rank::integer, @after_position::bigint)
+    AND (@column_key::text = '' OR c.column_key = @column_key) AND (@state::integer = 0 OR c.state = @state) AND strpos(c.labels, @label::text) > 0
+ORDER BY c.rank, c.position LIMIT @size;

@@ -1,6 +1,6 @@
 -- name: CreateRuns :exec
 INSERT INTO board.runs (tenant_id, id, board, card, data, contract, agent, slot)
-SELECT @tenant, unnest(@ids::uuid[]), @board, unnest(@cards::text[]), unnest(@data::bytea[]), unnest(@contracts::bytea[]),
+SELECT @tenant, unnest(@ids::uuid[]), @board, nullif(unnest(@cards::text[]), ''), unnest(@data::bytea[]), unnest(@contracts::bytea[]),
     unnest(@agents::text[]), unnest(@slots::integer[]);
 
 -- name: SaveRuns :exec
@@ -19,8 +19,9 @@ WHERE r.id = ANY(@ids::uuid[]) AND (r.tenant_id = @tenant AND r.board = @board) 
 SELECT agent, slot FROM board.runs WHERE tenant_id = @tenant AND live;
 
 -- name: ListRuns :many
-SELECT number, data FROM board.runs WHERE tenant_id = @tenant AND board = @board AND number > @after ORDER BY number LIMIT @size;
+SELECT number, data FROM board.runs WHERE tenant_id = @tenant AND board = @board AND card IS NOT NULL AND number > @after
+ORDER BY number LIMIT @size;
 
 -- name: ListRunsOfCard :many
-SELECT number, data FROM board.runs WHERE tenant_id = @tenant AND board = @board AND card = @card AND number > @after
+SELECT number, data FROM board.runs WHERE tenant_id = @tenant AND board = @board AND card = @card::text AND number > @after
 ORDER BY number LIMIT @size;

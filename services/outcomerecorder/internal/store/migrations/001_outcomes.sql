@@ -47,6 +47,8 @@ CREATE TABLE recorder.activities (
     tenant_id uuid NOT NULL,
     run       uuid NOT NULL,
     number    bigint NOT NULL,
+    -- How far the lane host had come, by its own count, once this was stored.
+    stop      bigint NOT NULL,
     -- The id of the request that added it, if that had one.
     request   bytea NOT NULL,
     data      bytea NOT NULL,
