@@ -2,6 +2,7 @@
 package assignment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,6 +12,7 @@ import (
 	"sync/atomic"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/telemetry"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/supervisor"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
@@ -54,6 +56,11 @@ func New(host *Host, order *fleetv1.Assignment) *Assignment {
 	a.stopped, a.stop = context.WithCancel(context.Background())
 	a.Log = &Log{assignment: a, path: a.File("log"), written: make(chan struct{}, 1)}
 	return a
+}
+
+// Settings is the workspace of a run or a landing. It is nil on a board with no repository.
+func (a *Assignment) Settings() *v1.Workspace {
+	return cmp.Or(a.GetRun().GetContract().GetWorkspace(), a.GetLand().GetWorkspace())
 }
 
 // File returns a path in the assignment's directory.

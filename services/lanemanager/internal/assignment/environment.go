@@ -18,14 +18,18 @@ const basicVariables = `PATH HOME USER LOGNAME SHELL LANG LANGUAGE TERM COLORTER
 	GEM_HOME GEM_PATH RBENV_ROOT ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
 	CC CXX PKG_CONFIG_PATH LD_LIBRARY_PATH SDKROOT DEVELOPER_DIR`
 
+var basics = strings.Fields(basicVariables)
+
+func isBasic(name string) bool {
+	return slices.Contains(basics, name) || strings.HasPrefix(name, "LC_")
+}
+
 // Environment picks the basics and the named variables out of the host's, and returns the names that the host lacks.
 func Environment(environ, named []string) (picked, missing []string) {
-	basics := strings.Fields(basicVariables)
 	chosen := map[string]string{}
 	for _, variable := range environ {
 		name, _, _ := strings.Cut(variable, "=")
-		if slices.Contains(basics, name) || strings.HasPrefix(name, "LC_") ||
-			slices.Contains(named, name) && !strings.HasPrefix(name, "DRAINBOARD_") {
+		if isBasic(name) || slices.Contains(named, name) && !strings.HasPrefix(name, "DRAINBOARD_") {
 			chosen[name] = variable
 		}
 	}

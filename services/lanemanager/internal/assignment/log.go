@@ -35,7 +35,7 @@ func (l *Log) Note(format string, args ...any) {
 		return
 	}
 	defer file.Close()
-	line, last := "[drainboard] "+fmt.Sprintf(format, args...)+"\n", []byte{'\n'}
+	line, last := "[drainboard] "+l.assignment.Secrets().Text(fmt.Sprintf(format, args...))+"\n", []byte{'\n'}
 	if size, _ := file.Seek(0, io.SeekEnd); size > 0 {
 		_, _ = file.ReadAt(last, size-1)
 	}

@@ -22,9 +22,7 @@ type Shell struct {
 	// Run and Column are those of the run whose work this is.
 	Run, Column string
 	Port        int
-	// Variables names the host's variables that every command gets.
-	Variables  []string
-	MaxRuntime time.Duration
+	MaxRuntime  time.Duration
 
 	warned []string
 }
@@ -32,7 +30,7 @@ type Shell struct {
 // Job describes a command, which also gets the host's variables that are named. args become $1 and so on.
 func (s *Shell) Job(command string, named []string, args ...string) supervisor.Job {
 	a := s.Assignment
-	env, missing := Environment(a.Host.Environ, slices.Concat(s.Variables, named))
+	env, missing := Environment(a.Host.Environ, slices.Concat(a.Settings().GetEnv(), named))
 	for _, name := range missing {
 		if !slices.Contains(s.warned, name) {
 			s.warned = append(s.warned, name)
@@ -48,6 +46,7 @@ func (s *Shell) Job(command string, named []string, args ...string) supervisor.J
 			// Without a .git of its own, git would act on any repository that the host's directory is in.
 			"GIT_CEILING_DIRECTORIES="+filepath.Dir(s.Dir)),
 		Log:        a.Log.path,
+		Secrets:    a.Secrets(named...),
 		MaxRuntime: s.MaxRuntime,
 	}
 }
@@ -92,10 +91,12 @@ func (s *Shell) result(name string, exit supervisor.Exit, err error) (*fleetv1.C
 		return nil, fmt.Errorf("%s: %w", name, supervisor.ErrLost)
 	case exit.TimedOut:
 		log.Note("%s was stopped after %s, the board's max_runtime", name, s.MaxRuntime)
+	case exit.Silent:
+		log.Note("%s was stopped, since it printed nothing for its idle_timeout", name)
 	default:
 		log.Note("%s exited %d", name, exit.Status)
 	}
-	return &fleetv1.CommandResult{ExitStatus: int32(exit.Status), TimedOut: exit.TimedOut, Output: exit.Tail}, nil
+	return &fleetv1.CommandResult{ExitStatus: int32(exit.Status), TimedOut: exit.TimedOut, Silent: exit.Silent, Output: exit.Tail}, nil
 }
 
 // Ready gives a lane that was just reset its .git and its `copy` paths, and runs `setup` there if there is one.
@@ -123,5 +124,5 @@ func (s *Shell) Ready(ctx context.Context, w *workspace.Workspace, l *lane.Lane,
 
 // Failed reports whether a command ran and did not pass.
 func Failed(result *fleetv1.CommandResult) bool {
-	return result.GetExitStatus() != 0 || result.GetTimedOut()
+	return result.GetExitStatus() != 0 || result.GetTimedOut() || result.GetSilent()
 }

@@ -154,6 +154,6 @@ func (l *landing) describe(err error) {
 	} else if assignment.DiskFull(err) {
 		l.Host.Health.Fail(err.Error() + ": make room on the lane host's disk")
 	}
-	l.seen.Message = assignment.Text(err.Error())
+	l.seen.Message = assignment.Text(l.Secrets().Text(err.Error()))
 	l.Log.Note("%s", l.seen.GetMessage())
 }

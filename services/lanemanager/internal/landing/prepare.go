@@ -84,7 +84,7 @@ func (l *landing) check(ctx, stoppable context.Context, move *v1.Permit) (passed
 	}
 	shell := &assignment.Shell{
 		Assignment: l.Assignment, Run: handoff.GetRun(), Column: handoff.GetColumn(),
-		Variables: w.Settings.GetEnv(), MaxRuntime: l.task.GetMaxRuntime().AsDuration(),
+		MaxRuntime: l.task.GetMaxRuntime().AsDuration(),
 	}
 	if shell.Port, err = l.Host.Ports.Take(ctx); err != nil {
 		return false, err

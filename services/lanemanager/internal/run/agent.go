@@ -21,7 +21,7 @@ func (r *run) runAgent(ctx context.Context) (*fleetv1.CommandResult, error) {
 	agent := r.task.GetAgent()
 	job := r.shell.Job(agent.GetCommand(), agent.GetEnv())
 	job.Env = append(job.Env, "DRAINBOARD_SERVER="+r.Host.Server, "DRAINBOARD_TOKEN="+r.task.GetToken(), "DRAINBOARD_RESULT="+r.File(resultFile))
-	job.Stdin, job.Secret, job.Outlive = r.File("prompt"), r.task.GetToken(), true
+	job.Stdin, job.IdleTimeout, job.Outlive = r.File("prompt"), agent.GetIdleTimeout().AsDuration(), true
 
 	conflicts := slices.Compact(slices.Sorted(slices.Values(assignment.Texts(r.record.Conflicts))))
 	text := prompt.Render(r.GetCard(), r.task, prompt.Lane{Target: r.seen.GetTarget(), Conflicts: conflicts})

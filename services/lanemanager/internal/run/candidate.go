@@ -26,6 +26,9 @@ func (r *run) capture(ctx context.Context) error {
 		captured = putAside(captured, mirror.Work{Base: start.Tip, Commit: start.Head})
 	}
 	if err == nil {
+		err = r.refuseSecrets(ctx, captured)
+	}
+	if err == nil {
 		err = r.keep(ctx, captured)
 	}
 	if err != nil && ctx.Err() == nil {

@@ -36,7 +36,7 @@ func newRun(a *assignment.Assignment) *run {
 		seen:       &fleetv1.RunObservation{Run: a.GetId(), Host: a.Host.Name},
 		shell: &assignment.Shell{
 			Assignment: a, Run: a.GetId(), Column: task.GetColumn(),
-			Variables: task.GetContract().GetWorkspace().GetEnv(), MaxRuntime: task.GetContract().GetMaxRuntime().AsDuration(),
+			MaxRuntime: task.GetContract().GetMaxRuntime().AsDuration(),
 		},
 	}
 }
@@ -86,6 +86,7 @@ func (r *run) conclude(ctx context.Context, work func(context.Context) error) {
 	}
 	if r.seen.GetObserveTime() == nil {
 		r.seen.Fault, r.seen.Stopped, r.seen.ObserveTime = r.fault(err), r.Stopped(), timestamppb.Now()
+		r.maskObservation()
 		if err := r.saveObservation(); err != nil {
 			r.Logger().WarnContext(ctx, "save an observation", "error", err)
 		}

@@ -2,7 +2,11 @@
 // writes their output and exit status to files and so can outlive the lane-manager.
 package supervisor
 
-import "time"
+import (
+	"time"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/redact"
+)
 
 const (
 	// StopGrace lets a command flush its work between SIGTERM and SIGKILL.
@@ -23,10 +27,10 @@ type Job struct {
 	Env     []string
 	// Stdin names the file to read, if any, and Log the file that stdout and stderr are appended to.
 	Stdin, Log string
-	// Secret is masked in the output.
-	Secret string
-	// MaxRuntime is unlimited when zero.
-	MaxRuntime time.Duration
+	// Secrets are masked in the output.
+	Secrets redact.Secrets
+	// MaxRuntime is how long it may run, and IdleTimeout how long it may print nothing. Zero is no limit.
+	MaxRuntime, IdleTimeout time.Duration
 	// Outlive keeps the command running when the lane-manager goes. Otherwise it is killed at once.
 	Outlive bool
 }
@@ -36,6 +40,8 @@ type Exit struct {
 	// Status is the exit status, or 128 plus the number of the signal.
 	Status   int
 	TimedOut bool
+	// Silent says that it was stopped for printing nothing.
+	Silent bool
 	// Interrupted says that the supervisor itself was told to quit, as at a shutdown of the machine.
 	Interrupted bool
 	// Tail is the end of the output.

@@ -1,11 +1,11 @@
 package supervisor
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,10 +17,9 @@ type output struct {
 	reader, writer *os.File
 	log            *os.File
 	drained        chan struct{}
+	// heard says that the command has printed something since it was last cleared.
+	heard atomic.Bool
 
-	secret []byte
-	// held may be the start of the secret.
-	held []byte
 	tail []byte
 	room int64
 	// omitted counts the bytes that the log did not take.
@@ -32,7 +31,7 @@ func openOutput(job Job) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &output{log: log, secret: []byte(job.Secret), drained: make(chan struct{})}
+	o := &output{log: log, drained: make(chan struct{})}
 	size, err := log.Seek(0, io.SeekEnd)
 	if err == nil {
 		o.reader, o.writer, err = os.Pipe()
@@ -43,34 +42,34 @@ func openOutput(job Job) (*output, error) {
 	o.room = max(0, LogLimit-size)
 	go func() {
 		defer close(o.drained)
-		_, _ = io.Copy(o, o.reader)
+		masked := job.Secrets.Writer(o)
+		_, _ = io.Copy(masked, readerFunc(o.read))
+		_ = masked.Close()
 	}()
 	return o, nil
 }
 
-// Write never fails: a command must not die of a full log.
-func (o *output) Write(p []byte) (int, error) {
-	data := p
-	if len(o.secret) > 0 {
-		data = bytes.ReplaceAll(append(o.held, p...), o.secret, []byte("[redacted]"))
-		hold := min(len(o.secret)-1, len(data))
-		for !bytes.HasSuffix(data, o.secret[:hold]) {
-			hold--
-		}
-		data, o.held = data[:len(data)-hold], data[len(data)-hold:]
-	}
-	o.keep(data)
-	return len(p), nil
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+func (o *output) read(p []byte) (int, error) {
+	defer o.heard.Store(true)
+	return o.reader.Read(p)
 }
 
-func (o *output) keep(data []byte) {
-	o.tail = append(o.tail, data...)
-	o.tail = o.tail[max(0, len(o.tail)-tailSize):]
-	written, err := o.log.Write(data[:min(int64(len(data)), o.room)])
-	if o.room -= int64(written); err != nil {
-		o.room = 0
+// Write never fails: a command must not die of a full log.
+func (o *output) Write(data []byte) (int, error) {
+	o.tail = append(o.tail, data[max(0, len(data)-tailSize):]...)
+	o.tail = o.tail[:copy(o.tail, o.tail[max(0, len(o.tail)-tailSize):])]
+	o.omitted += len(data)
+	if o.room > 0 {
+		written, err := o.log.Write(data[:min(int64(len(data)), o.room)])
+		if o.room, o.omitted = o.room-int64(written), o.omitted-written; err != nil {
+			o.room = 0
+		}
 	}
-	o.omitted += len(data) - written
+	return len(data), nil
 }
 
 // finish waits for the last output, and returns the tail.
@@ -80,7 +79,6 @@ func (o *output) finish() []byte {
 	_ = o.writer.Close()
 	_ = o.reader.SetReadDeadline(time.Now().Add(drainLimit))
 	<-o.drained
-	o.keep(o.held)
 	if kept := min(o.omitted, len(o.tail)); kept > 0 {
 		_, _ = fmt.Fprintf(o.log, "\n[drainboard] the log is full: %d bytes are left out, and the last %d follow\n%s",
 			o.omitted-kept, kept, o.tail[len(o.tail)-kept:])

@@ -91,7 +91,7 @@ func (s supervisor) run(job Job) (Exit, error) {
 		return Exit{}, fmt.Errorf("start %s: %w", job.Argv[0], err)
 	}
 	s.say(reply{})
-	exit := s.watch(job, processes)
+	exit := s.watch(job, processes, out)
 	exit.Status = processes.kill()
 	exit.Tail = out.finish()
 	// On a full disk the reply still carries the status.
@@ -100,7 +100,7 @@ func (s supervisor) run(job Job) (Exit, error) {
 }
 
 // watch returns when whatever is left of the tree should be killed.
-func (s supervisor) watch(job Job, processes *tree) (exit Exit) {
+func (s supervisor) watch(job Job, processes *tree, out *output) (exit Exit) {
 	var deadline <-chan time.Time
 	if job.MaxRuntime > 0 {
 		deadline = time.After(job.MaxRuntime)
@@ -109,7 +109,9 @@ func (s supervisor) watch(job Job, processes *tree) (exit Exit) {
 	if job.Outlive {
 		orphaned = nil
 	}
-	for tick := time.Tick(pollInterval); !exit.TimedOut && !exit.Interrupted && !job.Receipt.abandoned(); {
+	// Silence is counted in ticks, which do not pile up while the machine sleeps or this process is stopped.
+	var silence time.Duration
+	for tick := time.Tick(pollInterval); !exit.TimedOut && !exit.Silent && !exit.Interrupted && !job.Receipt.abandoned(); {
 		select {
 		case <-processes.exited:
 			return exit
@@ -120,6 +122,10 @@ func (s supervisor) watch(job Job, processes *tree) (exit Exit) {
 		case <-s.quit:
 			exit.Interrupted = true
 		case <-tick:
+			if silence += pollInterval; out.heard.Swap(false) {
+				silence = 0
+			}
+			exit.Silent = job.IdleTimeout > 0 && silence >= job.IdleTimeout
 		}
 	}
 	processes.signal(syscall.SIGTERM)

@@ -99,8 +99,8 @@ func TestKilledSupervisorIsLost(t *testing.T) {
 func TestSecretIsMaskedAcrossWrites(t *testing.T) {
 	t.Parallel()
 	latch := drainboardtest.NewLatch(t)
-	launcher, job := launch(t, "printf 'a hun'; "+latch.Hold()+"; printf 'ter2 hunt'")
-	job.Secret = "hunter2"
+	launcher, job := launch(t, "printf 'a hun'; "+latch.Hold()+"; printf 'ter2! hunt'")
+	job.Secrets = []string{"hunter2!"}
 	exit, err := launcher.Run(t.Context(), job, nil, func() {
 		drainboardtest.Eventually(t, "the first write", func() bool { return len(logOf(job)) > 0 })
 		latch.Release()

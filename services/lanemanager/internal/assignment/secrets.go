@@ -1,0 +1,55 @@
+package assignment
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/redact"
+)
+
+// Secrets are the values to mask in all that comes of the assignment: its token, and those of SecretVariables.
+func (a *Assignment) Secrets(more ...string) redact.Secrets {
+	return append(slices.Concat(slices.Collect(maps.Values(a.SecretVariables(more...)))...), a.GetRun().GetToken())
+}
+
+// SecretVariables returns, by name, what is secret in the host's variables: the whole of those that the workspace,
+// the agent or the caller names, apart from the basics, and the password in any URL, such as a proxy's.
+func (a *Assignment) SecretVariables(more ...string) map[string]redact.Secrets {
+	secrets := map[string]redact.Secrets{}
+	picked, _ := Environment(a.Host.Environ, slices.Concat(a.Settings().GetEnv(), a.GetRun().GetAgent().GetEnv(), more))
+	for _, variable := range picked {
+		name, value, _ := strings.Cut(variable, "=")
+		found := passwords(value)
+		if !isBasic(name) {
+			found = append(found, value)
+		}
+		if len(found) > 0 {
+			secrets[name] = found
+		}
+	}
+	return secrets
+}
+
+// passwords finds the credentials in a URL or a list of them, as they are written and as they are sent.
+func passwords(value string) (found redact.Secrets) {
+	for _, address := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == '|' }) {
+		if _, rest, ok := strings.Cut(address, "://"); ok {
+			address = rest
+		}
+		end := strings.LastIndexByte(address, '@')
+		// A list of paths may have an @ too.
+		if end < 0 || strings.Contains(address[:end], "/") {
+			continue
+		}
+		// With no password, the user is the credential.
+		credential := address[:end]
+		password := credential[strings.IndexByte(credential, ':')+1:]
+		found = append(found, password, credential)
+		if plain, err := url.PathUnescape(password); err == nil {
+			found = append(found, plain)
+		}
+	}
+	return found
+}
