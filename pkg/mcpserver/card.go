@@ -25,6 +25,7 @@ func work() []argument {
 			optional("test", "The name of a test, which the board's test command runs."),
 			optional("artifact", "A path that must exist in the work.")),
 		optional("priority", "How soon it starts. The default is normal."),
+		optional("complexity", "How hard it is, which may choose its agent's model."),
 		optional("areas", "Globs of the only paths that it may change. Cards whose areas overlap do not run together."),
 		optional("read_only", "Whether it only reads, as a review does. Nothing that it writes lands."),
 	}

@@ -6,13 +6,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 type object = map[string]any
@@ -93,25 +93,26 @@ func (d *decoder) value(at string, field protoreflect.FieldDescriptor, parts []a
 	case value == "" && !field.IsList():
 		// It is not set, so it is no rival of another field in its oneof.
 		return nil
-	case field.Enum() != nil:
-		if named := valueNamed(field.Enum(), fmt.Sprint(value)); named != nil {
-			return named.Name()
-		}
-		d.Add(at, "must be one of %s", strings.Join(words(field.Enum()), ", "))
-	case field.Message() != nil && field.Message().FullName() == durationName:
-		if duration, err := time.ParseDuration(fmt.Sprint(value)); err == nil {
-			return fmt.Sprintf("%.9fs", duration.Seconds())
-		}
-		d.Add(at, "must be a duration with its unit, such as 30s or 2m")
-	case field.Message() != nil && field.Message().FullName() == timestampName:
-		for _, layout := range []string{time.DateOnly, time.RFC3339} {
-			if instant, err := time.Parse(layout, fmt.Sprint(value)); err == nil {
-				return instant
-			}
-		}
-		d.Add(at, "must be a date or a time with its zone, such as 2030-01-31 or 2030-01-31T17:00:00Z")
+	case field.Enum() != nil, field.Message() != nil && spelling.IsScalar(field):
+		return d.spelled(at, field, fmt.Sprint(value))
 	}
 	return value
+}
+
+// spelled reads a word, a duration or a date as a plan spells it.
+func (d *decoder) spelled(at string, field protoreflect.FieldDescriptor, text string) any {
+	value, err := spelling.Parse(field, text)
+	if err == nil && field.Enum() != nil {
+		return value.Enum()
+	}
+	var encoded json.RawMessage
+	if err == nil {
+		encoded, err = protojson.Marshal(value.Message().Interface())
+	}
+	if err != nil {
+		d.Add(at, "%v", err)
+	}
+	return encoded
 }
 
 func put(fields object, path string, value any) {

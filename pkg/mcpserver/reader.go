@@ -23,6 +23,7 @@ func readerTools() []tool {
 			optional("column", "Only cards in the column with this key."),
 			optional("state", "Only cards in this state."),
 			optional("label", "Only cards with the label of this id."),
+			optional("parent", "Only the children of the card with this key."),
 			optional("archived", "List the archived cards instead of the others."))...),
 	}, {
 		name: "get_card", method: v1.CardService_GetCard_FullMethodName, whole: true,
@@ -48,6 +49,10 @@ func readerTools() []tool {
 		name: "list_inbox", method: v1.InboxService_ListInbox_FullMethodName,
 		about:     "Lists all that waits on a person, with the commands by which that person can settle it.",
 		arguments: paged(optional("board", "Only the board with this key.")),
+	}, {
+		name: "report", method: v1.ReportService_GetReport_FullMethodName,
+		about:     "Gets the morning brief: what has landed, riskiest first, with weakened tests, unproven criteria and cost, and what waits on a person.",
+		arguments: onBoard(optional("since", "The earliest delivery to include, such as 2030-01-31T17:00Z. The default is 24 hours ago.")),
 	}, {
 		name: "list_capabilities", method: v1.CatalogService_ListCapabilities_FullMethodName,
 		about: "Lists the capabilities that a column can require, and the agents that hold each.",

@@ -24,7 +24,7 @@ var outlines = map[protoreflect.FullName]string{
 	"drainboard.v1.Card":     "key title column state priority blocked_by parent labels waiting run delivery",
 	"drainboard.v1.Delivery": "commit deliver_time",
 	"drainboard.v1.Outcome":  "succeeded cause message commit verified declared",
-	"drainboard.v1.Run":      "id card column agent ending outcome create_time end_time",
+	"drainboard.v1.Run":      "id card column agent model usage ending outcome create_time end_time",
 }
 
 // abridge cuts every large message of a response to its outline, to spare a model's context.

@@ -5,12 +5,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/reflect/protoreflect"
-)
 
-// The messages that are written as one piece of text.
-const (
-	durationName  = "google.protobuf.Duration"
-	timestampName = "google.protobuf.Timestamp"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // objectSchema keeps to plain types, with no references or alternatives, which some models' APIs refuse.
@@ -42,7 +38,7 @@ func valueSchema(field protoreflect.FieldDescriptor, parts []argument) *jsonsche
 		return &jsonschema.Schema{Type: "integer"}
 	case protoreflect.EnumKind:
 		choice := &jsonschema.Schema{Type: "string"}
-		for _, word := range words(field.Enum()) {
+		for _, word := range spelling.Words(field.Enum()) {
 			choice.Enum = append(choice.Enum, word)
 		}
 		return choice
@@ -50,7 +46,7 @@ func valueSchema(field protoreflect.FieldDescriptor, parts []argument) *jsonsche
 		if parts != nil {
 			return objectSchema(field.Message(), parts, nil)
 		}
-		if name := field.Message().FullName(); name != durationName && name != timestampName {
+		if !spelling.IsScalar(field) {
 			return &jsonschema.Schema{Type: "object", AdditionalProperties: &jsonschema.Schema{}}
 		}
 	}

@@ -16,8 +16,8 @@ const (
 	anyonesTools  = " get_board list_cards get_card list_comments list_runs get_run"
 	catalogTools  = " list_boards list_capabilities list_labels"
 	progressTools = " add_comment add_activities add_reference ask split_card"
-	viewersTools  = anyonesTools + catalogTools + " get_status get_outcome list_inbox"
-	plannersTools = viewersTools + " create_card update_card link_card unlink_card admit_card move_card add_comment"
+	viewersTools  = anyonesTools + catalogTools + " get_status get_outcome list_inbox report get_scout"
+	plannersTools = viewersTools + " create_card update_card link_card unlink_card admit_card move_card add_comment scout cancel_scout"
 	workersTools  = anyonesTools + catalogTools + progressTools + " claim_card heartbeat complete_run submit_run block_run fail_run release_run"
 )
 
@@ -69,6 +69,9 @@ func TestMCPPlansAndWorksCards(t *testing.T) {
 			next := worker.claim("login")
 			want(t, next.GetRun().GetContract().GetPriority(), v1.Priority_PRIORITY_URGENT)
 			want(t, next.GetBlockers()[0].GetDeclaration().GetHandoff().AsMap(), map[string]any{"tables": []any{"users"}})
+
+			want(t, toolResult(t, planner.use("report", `{"board": "$BOARD"}`), &v1.Report{}).GetLanded()[0].GetCard(), "schema")
+			want(t, toolResult(t, planner.use("report", `{"board": "$BOARD", "since": "2999-01-01"}`), &v1.Report{}).GetLandedCount(), 0)
 		})
 	}
 }
@@ -93,7 +96,8 @@ func TestMCPListsOnlyTheToolsOfTheToken(t *testing.T) {
 func TestMCPGivesARunItsOwnCardByDefault(t *testing.T) {
 	t.Parallel()
 	b, path := drainboardtest.NewBoard(t), filepath.Join(drainboardtest.Dir(t), "token")
-	b.Script(b.Add("schema"), `echo "$DRAINBOARD_TOKEN" > `+drainboardtest.Quote(path)+`; sleep 600`)
+	b.Script(b.Add("schema"), `echo "$DRAINBOARD_TOKEN" > `+drainboardtest.Quote(path)+`
+		until [ -e `+drainboardtest.Quote(path+".done")+` ]; do sleep 0.05; done`)
 	b.Connect()
 	var token []byte
 	drainboardtest.Eventually(t, "the run's token", func() bool { token, _ = os.ReadFile(path); return len(token) > 0 })
@@ -102,9 +106,21 @@ func TestMCPGivesARunItsOwnCardByDefault(t *testing.T) {
 	run.use("add_reference", `{"url": "https://example.com/pull/1", "kind": "pull_request"}`)
 	run.use("add_comment", `{"text": "Under way"}`)
 
-	want(t, run.tools(), toolSet(anyonesTools+progressTools))
+	want(t, run.tools(), toolSet(anyonesTools+progressTools+" hand_off"))
 	want(t, toolResult(t, run.use("get_card", `{}`), &v1.Card{}).GetRunReferences()[0].GetKind(), "pull_request")
 	want(t, toolResult(t, run.use("list_comments", `{}`), &v1.ListCommentsResponse{}).GetComments()[0].GetText(), "Under way")
+	for tool, err := range run.Tools(t.Context(), nil) {
+		schema, _ := call(tool, err).ok(t).InputSchema.(map[string]any)
+		needed, _ := schema["required"].([]any)
+		want(t, slices.ContainsFunc(needed, func(name any) bool { return name == "board" || name == "card" || name == "run" }), false)
+	}
+
+	run.use("hand_off", `{"summary": "Half done", "handoff": {"table": "users"}, "question": "Which index?"}`)
+	want(t, os.WriteFile(path+".done", nil, 0o600), nil)
+
+	drainboardtest.Eventually(t, "the run to end", func() bool { return b.Card("schema").GetOutcome() != nil })
+	want(t, b.Card("schema").GetQuestion(), "Which index?")
+	want(t, b.Card("schema").GetOutcome().GetDeclaration().GetHandoff().AsMap(), map[string]any{"table": "users"})
 }
 
 func TestMCPWithNoTokenIsNotTheOwner(t *testing.T) {

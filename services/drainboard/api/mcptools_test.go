@@ -47,7 +47,7 @@ func TestMCPNamesEveryBadArgument(t *testing.T) {
 	c.refused("create_card", `{"board": "$BOARD", "priority": "soon", "areas": "web", "criteria": [{"text": "x", "waived": true}]}`,
 		"INVALID_ARGUMENT", "title: is required", "low, normal, high, urgent", "areas: must be an array", "criteria[0].waived")
 	c.refused("create_card", `{"board": "$BOARD", "title": 7}`, "INVALID_ARGUMENT", "title")
-	c.refused("claim_card", `{"board": "$BOARD", "wait": 30}`, "INVALID_ARGUMENT", "wait", "30s")
+	c.refused("claim_card", `{"board": "$BOARD", "wait": 30}`, "INVALID_ARGUMENT", "wait", "with a unit")
 	c.refused("get_card", `{"board": "$BOARD", "card": "ghost"}`, "NOT_FOUND", "ghost")
 
 	want(t, len(list(t, b, &v1.ListCardsRequest{})), 0)

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 func (a *app) boardColumnCommand() *cobra.Command {

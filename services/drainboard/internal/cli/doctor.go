@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/services/drainboard/internal/doctor"
 	"github.com/drainboard/drainboard/services/drainboard/internal/local"
 	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
 // patient is what the doctor examines. Its board is nil if there is none that the server accepts.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
 const about = `Drainboard is a kanban board that coding agents drain. Each ready card goes to one agent in its own git

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 func (a *app) tokenCommand() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // longestPoll is the longest that the server holds one call open.

@@ -7,8 +7,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
 // Cards lists cards in the order given.

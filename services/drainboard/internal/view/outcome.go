@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
 )
 
 const (

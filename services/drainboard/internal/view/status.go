@@ -8,7 +8,7 @@ import (
 	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // shownWaiting is how many waiting cards a status lists. Parked ones come first, and `card list` has the rest.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/services/drainboard/internal/spelling"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // Agents lists a tenant's agents.
