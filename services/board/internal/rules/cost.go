@@ -5,23 +5,13 @@ import (
 	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/usage"
 )
-
-// Plus returns the sum of two usages.
-func Plus(a, b *v1.Usage) *v1.Usage { return combine(a, b, 1) }
-
-func combine(a, b *v1.Usage, sign int64) *v1.Usage {
-	return &v1.Usage{
-		InputTokens: a.GetInputTokens() + sign*b.GetInputTokens(), CachedTokens: a.GetCachedTokens() + sign*b.GetCachedTokens(),
-		OutputTokens: a.GetOutputTokens() + sign*b.GetOutputTokens(), Cost: max(a.GetCost()+float64(sign)*b.GetCost(), 0),
-		Estimated: a.GetEstimated() || sign > 0 && b.GetEstimated(),
-	}
-}
 
 // Cost returns what a card's runs have cost.
 func Cost(c *v1.Card) (dollars float64) {
-	for _, usage := range c.GetUsage() {
-		dollars += usage.GetCost()
+	for _, used := range c.GetUsage() {
+		dollars += used.GetCost()
 	}
 	return dollars
 }
@@ -37,7 +27,7 @@ func (ch *Change) Charge(c *v1.Card, run *v1.Run, used *v1.Usage, final bool) {
 	before, agent := run.GetUsage(), run.GetAgent()
 	run.Usage = used
 	add := func(total *v1.Usage) *v1.Usage {
-		sum := combine(Plus(total, used), before, -1)
+		sum := usage.Minus(usage.Plus(total, used), before)
 		sum.Estimated = total.GetEstimated() || final && used.GetEstimated()
 		return sum
 	}

@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/usage"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
@@ -39,8 +40,8 @@ func Riskier(a, b *v1.Landed) int {
 func CostByAgent(landed []*v1.Landed) []*v1.AgentCost {
 	costs := map[string]*v1.AgentCost{}
 	for _, card := range landed {
-		for agent, usage := range card.GetUsage() {
-			costs[agent] = &v1.AgentCost{Agent: agent, Cards: costs[agent].GetCards() + 1, Usage: Plus(costs[agent].GetUsage(), usage)}
+		for agent, used := range card.GetUsage() {
+			costs[agent] = &v1.AgentCost{Agent: agent, Cards: costs[agent].GetCards() + 1, Usage: usage.Plus(costs[agent].GetUsage(), used)}
 		}
 	}
 	return slices.SortedFunc(maps.Values(costs), func(a, b *v1.AgentCost) int { return cmp.Compare(a.GetAgent(), b.GetAgent()) })
