@@ -314,7 +314,9 @@ type Conversation struct {
 	// If it took the place of one that could not be resumed: why that could not.
 	Restarted string `protobuf:"bytes,7,opt,name=restarted,proto3" json:"restarted,omitempty"`
 	// How many of the card's notes it has been told.
-	NotesTold     int32 `protobuf:"varint,8,opt,name=notes_told,json=notesTold,proto3" json:"notes_told,omitempty"`
+	NotesTold int32 `protobuf:"varint,8,opt,name=notes_told,json=notesTold,proto3" json:"notes_told,omitempty"`
+	// A digest of the card as it was last told, by which a host knows to tell it again after an edit.
+	Terms         string `protobuf:"bytes,9,opt,name=terms,proto3" json:"terms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -405,6 +407,13 @@ func (x *Conversation) GetNotesTold() int32 {
 	return 0
 }
 
+func (x *Conversation) GetTerms() string {
+	if x != nil {
+		return x.Terms
+	}
+	return ""
+}
+
 var File_drainboard_v1_usage_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_usage_proto_rawDesc = "" +
@@ -430,7 +439,7 @@ const file_drainboard_v1_usage_proto_rawDesc = "" +
 	"\x05today\x18\x04 \x01(\v2\x14.drainboard.v1.UsageR\x05today\x1aO\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
-	"\x05value\x18\x02 \x01(\v2\x14.drainboard.v1.UsageR\x05value:\x028\x01\"\xdf\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.drainboard.v1.UsageR\x05value:\x028\x01\"\xf5\x01\n" +
 	"\fConversation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x12\n" +
@@ -440,7 +449,8 @@ const file_drainboard_v1_usage_proto_rawDesc = "" +
 	"\x06rounds\x18\x06 \x01(\x05R\x06rounds\x12\x1c\n" +
 	"\trestarted\x18\a \x01(\tR\trestarted\x12\x1d\n" +
 	"\n" +
-	"notes_told\x18\b \x01(\x05R\tnotesToldB\xb9\x01\n" +
+	"notes_told\x18\b \x01(\x05R\tnotesTold\x12\x14\n" +
+	"\x05terms\x18\t \x01(\tR\x05termsB\xb9\x01\n" +
 	"\x11com.drainboard.v1B\n" +
 	"UsageProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 

@@ -786,7 +786,7 @@ type AgentReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What this run used, without what earlier rounds of its conversation did.
 	Usage *v1.Usage `protobuf:"bytes,1,opt,name=usage,proto3" json:"usage,omitempty"`
-	// Its conversation. The host fills in `id`, `lane`, `stated`, `rounds` and `restarted`.
+	// Its conversation. The host fills in `id`, `lane`, `stated`, `rounds`, `restarted` and `terms`.
 	Conversation *v1.Conversation `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	// The agent's last words, up to 64 KiB. They are its summary unless it declares another.
 	LastWords string `protobuf:"bytes,3,opt,name=last_words,json=lastWords,proto3" json:"last_words,omitempty"`
