@@ -18,11 +18,14 @@ func IsScalar(field protoreflect.FieldDescriptor) bool {
 	return field.Message() == nil || scalarMessages[field.Message().FullName()] != ""
 }
 
-// Kind names what a scalar field holds: string, bool, int, duration, date or word.
+// Kind names what a scalar field holds: string, bool, int, dollars, duration, date or word.
 func Kind(field protoreflect.FieldDescriptor) string {
 	switch field.Kind() {
 	case protoreflect.Int32Kind, protoreflect.Int64Kind:
 		return "int"
+	case protoreflect.DoubleKind:
+		// Every fraction in the API is an amount of money.
+		return "dollars"
 	case protoreflect.MessageKind:
 		return scalarMessages[field.Message().FullName()]
 	case protoreflect.EnumKind:
@@ -50,6 +53,9 @@ func Parse(field protoreflect.FieldDescriptor, text string) (protoreflect.Value,
 	case protoreflect.Int64Kind:
 		number, err := parseInt(trimmed, 64)
 		return protoreflect.ValueOfInt64(number), err
+	case protoreflect.DoubleKind:
+		dollars, err := ParseDollars(trimmed)
+		return protoreflect.ValueOfFloat64(dollars), err
 	case protoreflect.MessageKind:
 		if Kind(field) == "date" {
 			return parseTime(trimmed)

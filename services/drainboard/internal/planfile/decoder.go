@@ -38,7 +38,7 @@ func (d *decoder) plan(body ast.Node) *v1.Plan {
 
 func (d *decoder) message(m protoreflect.Message, node ast.Node, path string) {
 	if mapping, ok := node.(*ast.MappingNode); ok {
-		d.fields(m, mapping, path, map[protoreflect.FieldDescriptor]bool{})
+		d.fields(m, mapping, path)
 		return
 	}
 	short := shorthands[m.Descriptor().FullName()]
@@ -49,27 +49,18 @@ func (d *decoder) message(m protoreflect.Message, node ast.Node, path string) {
 	d.reject(node, path, fmt.Sprintf("expected fields such as \"%s: ...\", and found %s", d.schema.names(m.Descriptor())[0], describe(node)))
 }
 
-// fields sets those fields of a mapping that are not taken, and then those that it merges in with <<.
-func (d *decoder) fields(m protoreflect.Message, mapping *ast.MappingNode, path string, taken map[protoreflect.FieldDescriptor]bool) {
-	var merged []ast.Node
-	own := map[protoreflect.FieldDescriptor]int{}
-	for _, entry := range mapping.Values {
-		if entry.Key.IsMergeKey() {
-			merged = append(merged, items(d.resolve(entry.Value, path))...)
-		} else if field := d.fieldOf(m.Descriptor(), entry.Key, path, own); field != nil && !taken[field] {
-			taken[field] = true
-			d.field(m, field, entry, join(path, field))
+// fields sets each field from the first layer of a mapping that has it.
+func (d *decoder) fields(m protoreflect.Message, mapping *ast.MappingNode, path string) {
+	taken := map[protoreflect.FieldDescriptor]bool{}
+	d.layers(mapping, path, func(entries []*ast.MappingValueNode) {
+		seen := map[protoreflect.FieldDescriptor]int{}
+		for _, entry := range entries {
+			if field := d.fieldOf(m.Descriptor(), entry.Key, path, seen); field != nil && !taken[field] {
+				taken[field] = true
+				d.field(m, field, entry, join(path, field))
+			}
 		}
-	}
-	for _, node := range merged {
-		switch source := d.resolve(node, path).(type) {
-		case nil:
-		case *ast.MappingNode:
-			d.fields(m, source, path, taken)
-		default:
-			d.reject(node, path, "<< must name a set of fields")
-		}
-	}
+	})
 }
 
 // fieldOf finds the field that a key names, and notes its line in seen.
@@ -104,6 +95,10 @@ func (d *decoder) field(m protoreflect.Message, field protoreflect.FieldDescript
 	case rival != nil:
 		d.reject(entry.Key, path, fmt.Sprintf("%q is already set, and there can be only one %s: make this a separate entry",
 			rival.Name(), field.ContainingOneof().Name()))
+	case field.FullName() == templateField:
+		m.Set(field, protoreflect.ValueOfString(d.template(node, path)))
+	case field.IsMap():
+		d.byName(m.Mutable(field).Map(), field, node, path)
 	case field.IsList():
 		d.list(m.Mutable(field).List(), field, node, path)
 	default:
@@ -121,12 +116,16 @@ func (d *decoder) list(list protoreflect.List, field protoreflect.FieldDescripto
 		}
 		at := fmt.Sprintf("%s[%d]", path, i)
 		d.file.lines[at] = lineOf(item)
-		element := list.NewElement()
-		if item = d.resolve(item, at); item != nil {
-			element, _ = d.value(element, field, item, at)
-		}
-		list.Append(element)
+		list.Append(d.element(list.NewElement(), field, item, at))
 	}
+}
+
+// element reads one value of a list or a map. It returns the empty one if it cannot.
+func (d *decoder) element(empty protoreflect.Value, field protoreflect.FieldDescriptor, node ast.Node, path string) protoreflect.Value {
+	if node = d.resolve(node, path); node != nil {
+		empty, _ = d.value(empty, field, node, path)
+	}
+	return empty
 }
 
 // value reads one value of a field. It returns the empty one if it cannot.

@@ -29,7 +29,8 @@ type File struct {
 	problems []problem
 }
 
-// Parse reads YAML or JSON. It goes on after a problem, so that Err can report them all.
+// Parse reads YAML or JSON, and any file that it names, from the folder of name. It goes on after a problem,
+// so that Err can report them all.
 func Parse(name string, content []byte) *File {
 	f := &File{Name: name, lines: map[string]int{"": 1}, faulty: map[string]bool{}}
 	text, err := decodeText(content)

@@ -149,3 +149,38 @@ func TestTheServersViolationsGetLines(t *testing.T) {
 		"p:6: cards[1].blocked_by[1]: names no card",
 	)
 }
+
+func TestMistakesInAgentSettingsNameTheRemedy(t *testing.T) {
+	t.Parallel()
+	wantProblems(t, planfile.Parse("p", []byte(`workspace:
+  models:
+    claude: {low: small, hihg: large}
+    codex: large
+    claude: {}
+  prompt_template: prompt.tmpl
+board:
+  budget:
+    card: 2,50
+    day: .inf
+agents:
+  - price: {input: -1, output: 5 EUR}
+`)).Err(),
+		`p:3: workspace.models["claude"]: unknown field "hihg": did you mean "high"?`,
+		`p:4: workspace.models["codex"]: expected fields such as "low: ..."`,
+		`p:5: workspace.models: duplicate name "claude": it is already set on line 3`,
+		`p:6: workspace.prompt_template: it has no {{...}}, so no agent would be told its card: to name a file, write {file: PATH}`,
+		`p:9: board.budget.card: "2,50" is not an amount of US dollars`,
+		`p:10: board.budget.day: ".inf" is not an amount`,
+		`p:12: agents[0].price.input: "-1" is not an amount`,
+		`p:12: agents[0].price.output: "5 EUR" is not an amount`,
+	)
+	for text, want := range map[string]string{
+		"models: [large]":                    `p:1: workspace.models: expected entries such as "NAME: ..."`,
+		"prompt_template: {path: a.tmpl}":    "p:1: workspace.prompt_template: expected {file: PATH}",
+		"prompt_template: {file: none.tmpl}": "p:1: workspace.prompt_template: open ./none.tmpl: no such file",
+		"prompt_template: {file: /dev/zero}": "p:1: workspace.prompt_template: /dev/zero is too large",
+		"prompt_template: {file: /dev/null}": "p:1: workspace.prompt_template: /dev/null has no {{...}}",
+	} {
+		wantProblems(t, planfile.Parse("p", []byte("workspace: {"+text+"}")).Err(), want)
+	}
+}
