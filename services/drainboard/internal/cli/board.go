@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -99,7 +100,7 @@ func (a *app) onNamedBoard(use, short string, get func(context.Context) (*v1.Boa
 		if err != nil {
 			return err
 		}
-		return a.show(a.screen().Board(board), board)
+		return a.show(a.screen().Board(board, time.Now()), board)
 	})
 	c.PreRun = func(_ *cobra.Command, args []string) {
 		if len(args) > 0 {
@@ -119,6 +120,8 @@ func (a *app) boardFlags(c *cobra.Command, board *v1.Board) *fields {
 	flags.flag("max-failures", "max_failures", "park a card after `N` failed runs in a row")
 	flags.flag("max-returns", "max_returns", "park a card after `N` returns to its agent")
 	flags.flag("max-releases", "max_releases", "park a card that agents have released `N` times in a row")
+	flags.flag("card-budget", "budget.card", "the `DOLLARS` that one card may cost, or 0 for no limit")
+	flags.flag("day-budget", "budget.day", "the `DOLLARS` that the board may spend in a day, or 0 for no limit")
 	flags.flag("template", "template", "take the columns from the template with this `NAME`")
 	completeFlag(c, "template", a.templateNames)
 	c.Flags().Func("columns", "the `KEYS` of the columns, in order", func(keys string) error {
@@ -143,5 +146,7 @@ func (a *app) boardFlags(c *cobra.Command, board *v1.Board) *fields {
 	flags.flag("copy", "workspace.copy", "an ignored `PATH` to copy into each lane (repeatable)")
 	flags.flag("cache", "workspace.cache", "an ignored `PATH` that a recycled lane keeps (repeatable)")
 	flags.flag("protect", "workspace.protect", "a `GLOB` of paths that no card may change (repeatable)")
+	flags.flag("confinement", "workspace.confinement", "the `LEVEL` to which code in a lane is confined")
+	flags.flag("writable", "workspace.writable", "a `PATH` that a lane may write under strict confinement (repeatable)")
 	return flags
 }

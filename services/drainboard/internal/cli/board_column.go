@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -31,7 +32,7 @@ func (a *app) boardColumnCommand() *cobra.Command {
 		if board, err = a.api().UpdateBoard(ctx, &v1.UpdateBoardRequest{Board: board, UpdateMask: mask, RequestId: uuid.NewString()}); err != nil {
 			return err
 		}
-		return a.show(a.screen().Board(board), board)
+		return a.show(a.screen().Board(board, time.Now()), board)
 	})
 	c.Long = c.Short + onlyGivenFields
 	flags = a.columnFlags(c, edits)

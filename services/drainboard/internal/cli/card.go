@@ -15,7 +15,7 @@ func (a *app) cardCommand() *cobra.Command {
 	return group("card", "Write, read and steer cards",
 		a.cardAddCommand(), a.cardListCommand(), a.cardShowCommand(), a.cardEditCommand(), a.cardMoveCommand(),
 		a.cardLinkCommand(), a.cardUnlinkCommand(), a.cardCancelCommand(), a.cardFailCommand(), a.cardRetryCommand(),
-		a.cardAnswerCommand(), a.cardWaiveCommand(), a.cardRecheckCommand(), a.cardLandCommand(), a.cardDiffCommand(),
+		a.cardAnswerCommand(), a.cardSayCommand(), a.cardWaiveCommand(), a.cardRecheckCommand(), a.cardLandCommand(), a.cardDiffCommand(),
 		a.cardApproveCommand(), a.cardRequestChangesCommand(), a.cardRejectCommand(), a.cardTakeCommand(), a.cardSubmitCommand(),
 		a.cardCommentCommand(), a.cardArchiveCommand(), a.cardUnarchiveCommand())
 }
@@ -39,8 +39,10 @@ func (a *app) cardListCommand() *cobra.Command {
 	flags.flag("column", "column", "only cards in this `COLUMN`")
 	flags.flag("state", "state", "only cards in this `STATE`")
 	flags.flag("label", "label", "only cards with the label of this `ID`")
+	flags.flag("parent", "parent", "only the children of the card with this `KEY`")
 	flags.flag("archived", "archived", "only archived cards, which are otherwise left out")
 	completeFlag(c, "column", a.columnKeys)
+	completeFlag(c, "parent", a.cardKeys)
 	completeFlag(c, "label", a.labelIDs)
 	return c
 }

@@ -58,6 +58,7 @@ func (a *app) cardFlags(c *cobra.Command, card *v1.Card) *fields {
 	})
 	c.MarkFlagsMutuallyExclusive("prompt", "prompt-file")
 	flags.flag("priority", "priority", "its `PRIORITY`")
+	flags.flag("complexity", "complexity", "its `COMPLEXITY`, which may choose the model")
 	flags.flag("area", "areas", "a `GLOB` of the paths that it may change (repeatable)")
 	flags.flag("read-only", "read_only", "it only reads, and nothing that it writes lands")
 	flags.keys("blocked-by", "blocked_by", "the `KEYS` of the cards that it waits for")

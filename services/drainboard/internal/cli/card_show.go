@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -54,17 +53,12 @@ func (a *app) surroundings(ctx context.Context, card *v1.Card) (around view.Surr
 		}
 		around.Labels = catalog.GetLabels()
 	}
-	around.Children, err = a.children(ctx, card.GetKey())
-	return around, err
-}
-
-func (a *app) children(ctx context.Context, parent string) (children []*v1.Card, err error) {
-	for _, archived := range []bool{false, true} {
-		all, err := client.AllPages(ctx, a.api().ListCards, &v1.ListCardsRequest{Board: a.board, Archived: archived})
-		if err != nil {
-			return nil, err
+	if id := latestRun(card); id != "" {
+		if around.Run, err = a.getRun(ctx, id); unlessDenied(err) != nil {
+			return around, err
 		}
-		children = append(children, slices.DeleteFunc(all.GetCards(), func(card *v1.Card) bool { return card.GetParent() != parent })...)
 	}
-	return children, nil
+	children, err := client.AllPages(ctx, a.api().ListCards, &v1.ListCardsRequest{Board: a.board, Parent: card.GetKey()})
+	around.Children = children.GetCards()
+	return around, err
 }

@@ -158,3 +158,9 @@ func (a *app) showCards(cards []*v1.Card, single bool) error {
 	}
 	return nil
 }
+
+func (a *app) cardSayCommand() *cobra.Command {
+	return a.onCard("say KEY TEXT...", "Send a card's agent a follow-up, in the same conversation and on the same files", func(ctx context.Context, args []string) (*v1.Card, error) {
+		return a.api().FollowUp(ctx, &v1.FollowUpRequest{Board: a.board, Card: args[0], Text: strings.Join(args[1:], " "), RequestId: uuid.NewString()})
+	})
+}

@@ -121,12 +121,19 @@ func (a *app) examine(ctx context.Context, p patient) (findings []doctor.Finding
 		if a.connection != nil {
 			server = a.connection.Server()
 		}
-		findings = doctor.LocalMachine(home, server.PID).Examine(ctx, p.board, doctor.AgentsOf(p.board, p.agents))
+		findings = doctor.LocalMachine(home, server.PID).Examine(ctx, p.board, p.agents)
 	}
 	if p.board != nil {
 		findings = append(findings, doctor.Workflow(p.board, p.agents)...)
+		findings = append(findings, doctor.Confinement(p.board.GetWorkspace(), a.laneHosts(ctx, p.board)...)...)
 	}
 	return findings
+}
+
+// laneHosts returns the hosts that would run a board's cards. A board that has yet to be applied has no status.
+func (a *app) laneHosts(ctx context.Context, board *v1.Board) []*v1.LaneHost {
+	status, _ := a.api().GetBoardStatus(ctx, &v1.GetBoardStatusRequest{Board: board.GetKey()})
+	return status.GetHosts()
 }
 
 func (a *app) failures(subject string, err error) (findings []doctor.Finding) {

@@ -23,6 +23,7 @@ const largestComparedPlan = 128 << 10
 const drainHelp = `Start the board's cards as they become ready, and show the work until nothing is eligible.
 
 Ctrl-C pauses the board and lets running agents finish. A second one cancels them, and keeps their work.
+It waits out usage limits, and keeps the machine awake if the server is local.
 The exit status is 3 if the board is left with cards that need a person.`
 
 func (a *app) drainCommand() *cobra.Command {
@@ -35,6 +36,7 @@ func (a *app) drainCommand() *cobra.Command {
 		if err := a.checkBeforeDrain(ctx); err != nil {
 			return err
 		}
+		config.KeepAwake = a.serverIsLocal()
 		return a.drain(ctx, config)
 	})
 	c.Long = drainHelp

@@ -30,7 +30,7 @@ func bind(command *cobra.Command, message proto.Message) *fields {
 }
 
 // flag binds a flag to the field at a path such as workspace.check. For a list it may be repeated.
-// An empty value clears a list, a duration or a date.
+// An empty value clears the field.
 func (f *fields) flag(name, path, usage string) *fieldFlag {
 	value := f.at(path)
 	if enum := value.field.Enum(); enum != nil {
@@ -124,7 +124,7 @@ func (f *fieldFlag) Set(text string) error {
 	}
 	f.give(f.path)
 	holder, _ := walk(f.message.ProtoReflect(), f.path)
-	if (f.field.IsList() || f.field.Message() != nil) && text == "" {
+	if text == "" {
 		holder.Clear(f.field)
 		return nil
 	}

@@ -35,9 +35,13 @@ func (a *app) listRuns(ctx context.Context, card string) (*v1.ListRunsResponse, 
 	return client.AllPages(ctx, a.api().ListRuns, &v1.ListRunsRequest{Board: a.board, Card: card})
 }
 
+func (a *app) getRun(ctx context.Context, id string) (*v1.Run, error) {
+	return a.api().GetRun(ctx, &v1.GetRunRequest{Board: a.board, Run: id})
+}
+
 func (a *app) runShowCommand() *cobra.Command {
 	return a.onBoard("show ID", "Show a run, with what it was judged on and its outcome", func(ctx context.Context, args []string) error {
-		run, err := a.api().GetRun(ctx, &v1.GetRunRequest{Board: a.board, Run: args[0]})
+		run, err := a.getRun(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -52,23 +56,6 @@ func (a *app) runShowCommand() *cobra.Command {
 		}
 		return a.show(a.screen().Run(run, said.GetActivities(), time.Now()), run)
 	})
-}
-
-func (a *app) runActivitiesCommand() *cobra.Command {
-	var after int64
-	c := a.onBoard("activities ID", "Print what a run's agent said while it worked", func(ctx context.Context, args []string) error {
-		list, err := a.listActivities(ctx, args[0], after)
-		if err != nil {
-			return err
-		}
-		return a.show(a.screen().Activities(list.GetActivities()), list)
-	})
-	c.Flags().Int64Var(&after, "after", 0, "only activities with a number above `N`")
-	return c
-}
-
-func (a *app) listActivities(ctx context.Context, run string, after int64) (*v1.ListActivitiesResponse, error) {
-	return client.AllPages(ctx, a.api().ListActivities, &v1.ListActivitiesRequest{Board: a.board, Run: run, After: after})
 }
 
 func (a *app) eventsCommand() *cobra.Command {

@@ -6,21 +6,25 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
+	"github.com/drainboard/drainboard/services/drainboard/internal/doctor"
 	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
 	"github.com/drainboard/drainboard/services/drainboard/internal/starter"
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var agent string
+	agent := &v1.Agent{}
 	c := command("init", "Write a commented drainboard.yaml for this repository", func(ctx context.Context, _ []string) error {
 		dir, err := planfile.Repository(".", "")
 		if err != nil {
 			return err
 		}
-		plan, root, err := starter.Propose(ctx, dir, starter.Options{Board: a.boardFlag, AgentCommand: agent})
+		plan, root, err := starter.Propose(ctx, dir, starter.Options{Board: a.boardFlag, Agent: agent})
 		if err != nil {
 			return err
 		}
@@ -36,10 +40,25 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		written := planfile.Parse(path, []byte(text)).Plan
-		return a.show(a.screen().Starter(path, written), written)
+		return a.show(a.screen().Starter(path, written, doctor.Confinement(written.GetWorkspace())), written)
 	})
-	c.Flags().StringVar(&agent, "agent", "", "the agent's shell `COMMAND` (default: claude, codex, gemini or opencode, if one is on PATH)")
+	flags := bind(c, agent)
+	flags.flag("agent", "kind", "the agent's `KIND`, if not that of the first program found on PATH")
+	flags.flag("command", "command", "the agent's shell `COMMAND`, for the kinds command and acp")
+	c.PreRunE = func(*cobra.Command, []string) error { return checkFirstAgent(agent) }
 	return c
+}
+
+// checkFirstAgent refuses flags that would make a plan which cannot be applied.
+func checkFirstAgent(agent *v1.Agent) error {
+	kind := agent.GetKind()
+	switch commandless := kind == v1.AgentKind_AGENT_KIND_EXTERNAL || slices.Contains(starter.KnownKinds(), kind); {
+	case commandless && agent.GetCommand() != "":
+		return fmt.Errorf("an agent of kind %s has no command: leave out --command, or --agent", spelling.Word(kind))
+	case !commandless && kind != v1.AgentKind_AGENT_KIND_UNSPECIFIED && agent.GetCommand() == "":
+		return fmt.Errorf("an agent of kind %s needs --command", spelling.Word(kind))
+	}
+	return nil
 }
 
 func createFile(path, text string) error {

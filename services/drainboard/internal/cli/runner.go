@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -81,5 +82,5 @@ func (a *app) boardStatus(ctx context.Context) (status *v1.BoardStatus, text str
 	if a.unapplied(ctx, err) {
 		return &v1.BoardStatus{}, "No board is shown, as " + a.applyFirst() + ".\n", nil
 	}
-	return status, a.screen().Status(status), err
+	return status, a.screen().Status(status, time.Now()), err
 }

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) { drainboardtest.Main(m) }
 //	save PATH VARIABLE    put such a value in a variable
 //	start NAME ARG...     run drainboard in the background, with all its output going to $WORK/NAME.out
 //	await FILE PATTERN    wait until a file matches
-//	signal NAME INT|TERM  signal such a process
+//	signal NAME SIGNAL    send such a process INT, TERM or KILL
 //	finish NAME N         wait for it, and want exit status N
 func TestScripts(t *testing.T) {
 	t.Parallel()
@@ -147,7 +147,7 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func signal(ts *testscript.TestScript, _ bool, args []string) {
-	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM}
+	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "KILL": os.Kill}
 	ts.Check(scriptOf(ts).processes[args[0]].Process.Signal(signals[args[1]]))
 }
 

@@ -16,6 +16,7 @@ func Workflow(board *v1.Board, agents []*v1.Agent) []Finding {
 	for _, column := range agentColumns(board) {
 		findings = append(findings, staffing(column, admitted(board, agents)))
 	}
+	findings = slices.Concat(findings, fallbacks(board, agents), unusedModels(board, agents))
 	for _, column := range route(board) {
 		findings = append(findings, stops(board, column)...)
 	}

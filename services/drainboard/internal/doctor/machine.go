@@ -26,7 +26,7 @@ type Machine struct {
 	Shell, Host Environment
 }
 
-// Examine checks that the machine has what a board's runs need. The board may be nil.
+// Examine checks that the machine has what a board's runs need. The board may be nil, and the agents are the tenant's.
 func (m Machine) Examine(ctx context.Context, board *v1.Board, agents []*v1.Agent) []Finding {
 	version, err := gitrepo.Git{}.Version(ctx)
 	if err != nil {
@@ -44,14 +44,15 @@ func (m Machine) Examine(ctx context.Context, board *v1.Board, agents []*v1.Agen
 		}
 		findings = append(findings, m.variables("env", lane.workspace.GetEnv())...)
 	}
-	for _, agent := range agents {
-		subject := "agent " + agent.GetName()
-		if outside(agent) {
-			findings = append(findings, Find(subject, OK, "runs elsewhere, with a token of its own"))
-			continue
+	first, reserve := crew(board, agents)
+	for _, agent := range first {
+		findings = append(findings, lane.agent(ctx, agent)...)
+	}
+	for _, agent := range reserve {
+		for _, found := range lane.agent(ctx, agent) {
+			found.Level = min(found.Level, Fault)
+			findings = append(findings, found)
 		}
-		findings = append(findings, lane.program(ctx, subject, agent.GetCommand(), Fatal))
-		findings = append(findings, m.variables(subject, agent.GetEnv())...)
 	}
 	return findings
 }

@@ -27,19 +27,20 @@ func (l lane) program(ctx context.Context, subject, command string, absent Level
 	if len(words) == 0 || slices.Contains(strings.Fields(shellWords), words[0]) {
 		return Find(subject, OK, "is a shell script, which only a run can check")
 	}
-	found := l.locate(ctx, subject, words[0], absent)
+	found := l.locate(ctx, subject, words[0], absent, "correct the command")
 	if found.Level == OK && len(words) > 1 && interpreter.MatchString(path.Base(words[0])) && !path.IsAbs(words[1]) {
 		return l.file(ctx, subject, words[1], false, absent)
 	}
 	return found
 }
 
-func (l lane) locate(ctx context.Context, subject, program string, absent Level) Finding {
+// locate finds a program by its name or path. otherwise is the remedy besides installing it.
+func (l lane) locate(ctx context.Context, subject, program string, absent Level, otherwise string) Finding {
 	switch {
 	case path.IsAbs(program) && executable(program):
 		return Find(subject, OK, "%s", program)
 	case path.IsAbs(program):
-		return Find(subject, Fatal, "%s is not found, or is not executable: install it, or correct the command", program)
+		return Find(subject, Fatal, "%s is not found, or is not executable: install it, or %s", program, otherwise)
 	case strings.Contains(program, "/"):
 		return l.file(ctx, subject, program, true, absent)
 	}
@@ -49,7 +50,7 @@ func (l lane) locate(ctx context.Context, subject, program string, absent Level)
 	if l.machine.Shell.lookPath(program) != "" {
 		return Find(subject, Fatal, "%s is on your PATH, and not on the server's: %s", program, restart)
 	}
-	return Find(subject, Fatal, "%s is not found on PATH: install it, or correct the command", program)
+	return Find(subject, Fatal, "%s is not found on PATH: install it, or %s", program, otherwise)
 }
 
 // leadingWords returns the program and its arguments, as far as they can be known without running the shell.

@@ -7,13 +7,6 @@ import (
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
-// AgentsOf returns those of the tenant's agents that could work on a board.
-func AgentsOf(board *v1.Board, agents []*v1.Agent) []*v1.Agent {
-	return slices.DeleteFunc(admitted(board, agents), func(agent *v1.Agent) bool {
-		return !slices.ContainsFunc(agentColumns(board), func(column *v1.Column) bool { return works(column, agent) })
-	})
-}
-
 // staffing says which of a board's agents can work a column, or what they lack.
 func staffing(column *v1.Column, agents []*v1.Agent) Finding {
 	subject := "column " + column.GetKey()

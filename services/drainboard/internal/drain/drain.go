@@ -21,6 +21,8 @@ type Config struct {
 	Timeout time.Duration
 	// Signals carries interrupts. Any other signal pauses the board and ends the drain.
 	Signals <-chan os.Signal
+	// KeepAwake keeps this machine from sleeping meanwhile.
+	KeepAwake bool
 	// Out is where the work is shown.
 	Out *os.File
 }
@@ -28,6 +30,8 @@ type Config struct {
 type drain struct {
 	Config
 	display *display
+	// before is the board as the drain found it.
+	before *v1.Board
 	// status is the latest known, and printed the number of the last event shown.
 	status  *v1.BoardStatus
 	printed int64
@@ -44,6 +48,9 @@ func Run(ctx context.Context, config Config) (*v1.BoardStatus, error) {
 	if err := d.connect(ctx); err != nil {
 		return nil, err
 	}
+	if d.KeepAwake {
+		defer keepAwake(ctx, d.Request.GetBoard())()
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	events, statuses := make(chan *v1.Event), make(chan *v1.BoardStatus)
@@ -56,6 +63,7 @@ func Run(ctx context.Context, config Config) (*v1.BoardStatus, error) {
 	stop()
 	_ = feeds.Wait() // watch has returned the failure of a feed as the cause of ctx.
 	d.display.setFooter("")
+	fmt.Fprint(d.display, d.display.screen().Spent(d.before, d.status.GetBoard(), time.Now()))
 	if err != nil {
 		return d.status, err
 	}
@@ -69,7 +77,7 @@ func (d *drain) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.printed = before.GetSequence()
+	d.before, d.printed = before.GetBoard(), before.GetSequence()
 	_, err = d.Connection.API().ConnectBoard(ctx, d.Request)
 	return err
 }

@@ -1,46 +1,37 @@
 package starter
 
 import (
-	"os"
+	"cmp"
 	"os/exec"
-	"slices"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
-// knownAgents are named for their programs. Each command reads its prompt from stdin, and edits and
-// commits without asking. Env lists the variables from which the program may take its credentials.
-func knownAgents() []*v1.Agent {
-	return []*v1.Agent{{
-		Name:    "claude",
-		Command: "claude -p --permission-mode acceptEdits --allowedTools Bash",
-		Env:     []string{"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CONFIG_DIR"},
-	}, {
-		Name:    "codex",
-		Command: `codex exec -s workspace-write -c 'approval_policy="never"' --add-dir "$PWD/.git" -`,
-		Env:     []string{"CODEX_API_KEY", "CODEX_HOME"},
-	}, {
-		Name:    "gemini",
-		Command: "gemini --approval-mode yolo --skip-trust",
-		Env:     []string{"GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GEMINI_CLI_HOME"},
-	}, {
-		Name:    "opencode",
-		Command: "opencode run --auto",
-		Env:     []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY"},
-	}}
+// KnownKinds are the kinds of agent that need no command, in the order in which they are looked for.
+// Each is named for its program.
+func KnownKinds() []v1.AgentKind {
+	return []v1.AgentKind{v1.AgentKind_AGENT_KIND_CLAUDE, v1.AgentKind_AGENT_KIND_CODEX, v1.AgentKind_AGENT_KIND_GEMINI, v1.AgentKind_AGENT_KIND_OPENCODE}
 }
 
-// agentsFor returns the user's agent, or else the first that is on PATH with those of its variables that are set.
+// agentsFor returns the user's agent, or else the first that is on PATH.
 func agentsFor(options Options) []*v1.Agent {
-	if options.AgentCommand != "" {
+	kind, command := options.Agent.GetKind(), options.Agent.GetCommand()
+	if command != "" {
 		// Agents belong to the tenant, so a shared name would let one board's plan change another's agent.
-		return []*v1.Agent{{Name: options.Board + "-agent", Command: options.AgentCommand}}
+		return []*v1.Agent{{Name: options.Board + "-agent", Kind: cmp.Or(kind, v1.AgentKind_AGENT_KIND_COMMAND), Command: command}}
 	}
-	for _, agent := range knownAgents() {
-		if _, err := exec.LookPath(agent.GetName()); err == nil {
-			agent.Env = slices.DeleteFunc(agent.GetEnv(), func(name string) bool { return os.Getenv(name) == "" })
-			return []*v1.Agent{agent}
+	if kind = cmp.Or(kind, installed()); kind == v1.AgentKind_AGENT_KIND_UNSPECIFIED {
+		return nil
+	}
+	return []*v1.Agent{{Name: spelling.Word(kind), Kind: kind}}
+}
+
+func installed() v1.AgentKind {
+	for _, kind := range KnownKinds() {
+		if _, err := exec.LookPath(spelling.Word(kind)); err == nil {
+			return kind
 		}
 	}
-	return nil
+	return v1.AgentKind_AGENT_KIND_UNSPECIFIED
 }

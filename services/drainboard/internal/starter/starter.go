@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // targetName stays clear of drainboard/, under which landing mode leave keeps each card's branch.
@@ -30,7 +31,9 @@ var (
 
 // Options are the user's choices. Each that is empty is found out.
 type Options struct {
-	Board, AgentCommand string
+	Board string
+	// Agent holds a kind, a command, or both.
+	Agent *v1.Agent
 }
 
 // Propose makes a plan for the repository that holds a folder, and returns the folder in which it belongs.
@@ -55,7 +58,7 @@ func Propose(ctx context.Context, dir string, options Options) (plan *v1.Plan, r
 
 // Render writes what Propose chose as commented YAML, with an example card.
 func Render(plan *v1.Plan) (string, error) {
-	t, err := template.New("plan").Funcs(template.FuncMap{"text": scalar, "join": strings.Join}).Parse(planTemplate)
+	t, err := template.New("plan").Funcs(template.FuncMap{"text": scalar, "join": strings.Join, "word": spelling.Word}).Parse(planTemplate)
 	var text strings.Builder
 	if err == nil {
 		err = t.Execute(&text, plan)

@@ -42,9 +42,6 @@ func TestCommandsComeFromTheRepositorysFiles(t *testing.T) {
 func TestAnyCommandReadsBackAsItWasGiven(t *testing.T) {
 	t.Parallel()
 	commands := []string{"null", "a: b", "a #b", `go test ./... -run "$1"`, "! true", "a\nb", "a - "}
-	for _, agent := range knownAgents() {
-		commands = append(commands, agent.GetCommand())
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		command := rapid.OneOf(rapid.SampledFrom(commands), rapid.StringN(1, -1, -1), rapid.StringMatching(`[a -/:-@]+`)).Draw(t, "command")
 		want := &v1.Workspace{Repository: ".", Target: "work", Base: "main", Landing: v1.LandingMode_LANDING_MODE_MERGE, Check: command}

@@ -3,6 +3,9 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/spelling"
@@ -10,16 +13,17 @@ import (
 
 // Boards lists boards.
 func (s Screen) Boards(boards []*v1.Board) string {
-	t := newTable("KEY", "NAME", "RUNNER", "TARGET", "REPOSITORY")
+	t := newTable("KEY", "NAME", "RUNNER", "COST", "TARGET", "REPOSITORY")
 	for _, board := range boards {
-		t.add(cell{Strong, board.GetKey()}, plain(board.GetName()), runner(board.GetRunner()),
+		t.add(cell{Strong, board.GetKey()}, plain(board.GetName()), runner(board.GetRunner()), plain(cost(board.GetSpend().GetTotal())),
 			plain(board.GetWorkspace().GetTarget()), plain(board.GetWorkspace().GetRepository()))
 	}
+	t.omitEmpty("COST")
 	return s.table(t)
 }
 
 // Board shows a board's settings.
-func (s Screen) Board(board *v1.Board) string {
+func (s Screen) Board(board *v1.Board, now time.Time) string {
 	t := &table{}
 	t.fact("Name", plain(board.GetName()))
 	t.fact("Runner", runner(board.GetRunner()))
@@ -31,6 +35,7 @@ func (s Screen) Board(board *v1.Board) string {
 	t.fact("Max releases", plain(fmt.Sprint(board.GetMaxReleases())))
 	t.fact("Template", plain(board.GetTemplate()))
 	t.fact("Agents", plain(cmp.Or(list(board.GetAgents()), "any")))
+	addSpend(t, board.GetSpend(), board.GetBudget(), now)
 	return s.Paint(Strong, "Board "+board.GetKey()) + "\n" + indent(s.table(t), "  ") +
 		s.section("Workspace", s.table(workspace(board.GetWorkspace()))) +
 		s.section("Columns", s.table(columns(board.GetColumns(), board.GetDrainable())))
@@ -85,5 +90,12 @@ func workspace(w *v1.Workspace) *table {
 	t.fact("Copy", plain(list(w.GetCopy())))
 	t.fact("Cache", plain(list(w.GetCache())))
 	t.fact("Protect", plain(list(w.GetProtect())))
+	t.fact("Confinement", plain(spelling.Word(cmp.Or(w.GetConfinement(), v1.Confinement_CONFINEMENT_STANDARD))))
+	t.fact("Writable", plain(list(w.GetWritable())))
+	for _, name := range slices.Sorted(maps.Keys(w.GetModels())) {
+		m := w.GetModels()[name]
+		t.fact("Models", plain(name+": "+phrases(", ", labelled("low ", m.GetLow()), labelled("medium ", m.GetMedium()), labelled("high ", m.GetHigh()))))
+	}
+	t.fact("Prompt template", plain(when(w.GetPromptTemplate() != "", "its own")))
 	return t
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type Surroundings struct {
 	Labels   []*v1.Label
 	Children []*v1.Card
 	Comments []*v1.Comment
+	// Run is its live run, or else its latest.
+	Run *v1.Run
 }
 
 // Card shows all about a card.
@@ -25,6 +28,7 @@ func (s Screen) Card(card *v1.Card, around Surroundings) string {
 		indent(s.table(intent(card, around.Labels)), "  ") +
 		s.section("Its agent needs an answer", harmless.Text(card.GetQuestion())) +
 		s.section("Facts", s.table(fourFacts(card, outcome))) +
+		s.section("Agent", s.table(effort(card, around.Run))) +
 		s.section("Criteria", s.criteria(card.GetCriteria(), outcome)) +
 		s.section("Waivers", s.waivers(card.GetWaivers())) +
 		s.section("Decisions", s.decisions(card.GetDecisions())) +
@@ -42,7 +46,7 @@ func intent(card *v1.Card, labels []*v1.Label) *table {
 	t := &table{}
 	t.fact("State", state(card))
 	if wait := card.GetWaiting(); wait != nil {
-		t.fact("Waiting", cell{Attention, spelling.Word(wait.GetReason()) + ": " + wait.GetMessage()})
+		t.fact("Waiting", cell{Attention, spelling.Word(wait.GetReason()) + ": " + localized(wait.GetMessage())})
 	}
 	t.fact("Gate", cell{Attention, card.GetGate()})
 	t.fact("Archived", plain(when(card.GetArchived(), "yes")))
@@ -51,6 +55,7 @@ func intent(card *v1.Card, labels []*v1.Label) *table {
 	}
 	t.fact("Live run", plain(card.GetRun()+when(card.GetStopping(), " (being stopped)")))
 	t.fact("Priority", plain(priority(card.GetPriority())))
+	t.fact("Complexity", plain(spelling.Word(card.GetComplexity())))
 	t.fact("Due", due(card))
 	t.fact("Owner", plain(card.GetOwner()))
 	t.fact("Labels", plain(labelNames(card.GetLabels(), labels)))
@@ -62,6 +67,20 @@ func intent(card *v1.Card, labels []*v1.Label) *table {
 	t.fact("Failures", plain(when(card.GetFailures() > 0, fmt.Sprint(card.GetFailures(), " in a row"))))
 	t.fact("Returns", plain(when(card.GetReturns() > 0, fmt.Sprint(card.GetReturns(), " to its agent"))))
 	t.fact("Releases", plain(when(card.GetReleases() > 0, fmt.Sprint(card.GetReleases(), " in a row"))))
+	return t
+}
+
+// effort says who has worked on a card, and at what cost.
+func effort(card *v1.Card, run *v1.Run) *table {
+	t := &table{}
+	t.fact("Name", plain(run.GetAgent()))
+	t.fact("Model", plain(run.GetModel()))
+	t.fact("Fallback", cell{Attention, when(card.GetFallback() != "", card.GetFallback()+" has taken it over from an agent that failed it")})
+	for _, column := range slices.Sorted(maps.Keys(card.GetConversations())) {
+		t.fact("Conversation in "+column, conversation(card.GetConversations()[column]))
+	}
+	t.fact("Follow-up", plain(when(card.GetFollowUp(), "another round follows this one")))
+	t.fact("Cost", plain(costByAgent(card.GetUsage())))
 	return t
 }
 
@@ -89,14 +108,19 @@ func fourFacts(card *v1.Card, outcome *v1.Outcome) *table {
 
 func landed(card *v1.Card) cell {
 	switch delivery, landing := card.GetDelivery(), card.GetLanding(); {
-	case delivery.GetCommit() != "":
-		return cell{Good, fmt.Sprintf("yes, on %s as %s, at %s", delivery.GetTarget(), ShortCommit(delivery.GetCommit()), localTime(delivery.GetDeliverTime()))}
 	case delivery != nil:
-		return plain("nothing to land; delivered at " + localTime(delivery.GetDeliverTime()))
+		return delivered(delivery)
 	case landing.GetStage() != v1.LandingStage_LANDING_STAGE_UNSPECIFIED:
 		return plain("no; its landing is " + spelling.Word(landing.GetStage()) + when(landing.GetBranch() != "", ", on branch "+landing.GetBranch()))
 	}
 	return plain("no")
+}
+
+func delivered(delivery *v1.Delivery) cell {
+	if delivery.GetCommit() == "" {
+		return plain("nothing to land; delivered at " + localTime(delivery.GetDeliverTime()))
+	}
+	return cell{Good, fmt.Sprintf("yes, on %s as %s, at %s", delivery.GetTarget(), ShortCommit(delivery.GetCommit()), localTime(delivery.GetDeliverTime()))}
 }
 
 func (s Screen) waivers(waivers []*v1.Waiver) string {

@@ -64,7 +64,7 @@ func note(card *v1.Card) cell {
 	case card.GetArchived():
 		return cell{Quiet, "archived"}
 	case card.GetWaiting() != nil:
-		return plain(card.GetWaiting().GetMessage())
+		return plain(localized(card.GetWaiting().GetMessage()))
 	case delivery.GetCommit() != "":
 		return plain("landed as " + ShortCommit(delivery.GetCommit()))
 	case delivery != nil:
@@ -74,7 +74,7 @@ func note(card *v1.Card) cell {
 	case card.GetStopping():
 		return plain("its agent is being stopped")
 	case card.GetRun() != "":
-		return plain("running")
+		return plain("running" + when(card.GetFollowUp(), ", and another round follows"))
 	}
 	return cell{}
 }

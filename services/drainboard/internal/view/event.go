@@ -35,7 +35,7 @@ func (s Screen) RecentEvent(event *v1.Event) string {
 func (s Screen) happening(event *v1.Event) string {
 	const typeWidth = len("landing.permitted")
 	return s.Paint(eventTone(event.GetType()), event.GetType()) + strings.Repeat(" ", max(0, typeWidth-len(event.GetType()))) + "  " +
-		when(event.GetCard() != "", s.Paint(Strong, event.GetCard())+": ") + s.Paint(Plain, event.GetMessage())
+		when(event.GetCard() != "", s.Paint(Strong, event.GetCard())+": ") + s.Paint(Plain, localized(event.GetMessage()))
 }
 
 func eventTone(eventType string) Tone {
@@ -44,7 +44,7 @@ func eventTone(eventType string) Tone {
 		return Good
 	case "failed", "rejected":
 		return Bad
-	case "parked", "paused", "returned", "asked", "changes_requested", "taken":
+	case "parked", "paused", "returned", "asked", "changes_requested", "taken", "reached", "fell_back", "restarted":
 		return Attention
 	case "started":
 		return Busy

@@ -16,7 +16,7 @@ func (s Screen) Inbox(items []*v1.InboxItem) string {
 	for _, item := range items {
 		wait := item.GetWaiting()
 		var body strings.Builder
-		body.WriteString(s.Paint(Attention, phrases(": ", spelling.Word(wait.GetReason()), wait.GetMessage())) + "\n")
+		body.WriteString(s.Paint(Attention, phrases(": ", spelling.Word(wait.GetReason()), localized(wait.GetMessage()))) + "\n")
 		for _, command := range item.GetCommands() {
 			body.WriteString("  " + s.Paint(Plain, command) + "\n")
 		}

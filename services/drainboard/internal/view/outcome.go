@@ -53,6 +53,8 @@ func (s Screen) outcome(outcome *v1.Outcome) string {
 	t.fact("Also kept", plain(list(outcome.GetExtraRefs())))
 	t.fact("Changed", plain(changed(outcome)))
 	t.fact("Conflicts", cell{Bad, list(outcome.GetConflictedPaths())})
+	t.facts("Weakened test", Bad, outcome.GetWeakenedTests())
+	t.fact("Limit lifts", plain(localTime(outcome.GetResetTime())))
 	t.fact("Observed", plain(localTime(outcome.GetObserveTime())))
 	return s.section("Outcome", s.table(t)) + s.section("The agent says", declaration(outcome.GetDeclaration()))
 }

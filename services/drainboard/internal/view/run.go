@@ -11,24 +11,29 @@ import (
 
 // Runs lists runs.
 func (s Screen) Runs(runs []*v1.Run, now time.Time) string {
-	t := newTable("RUN", "CARD", "AGENT", "RESULT", "TIME", "STARTED", "COMMIT")
+	t := newTable("RUN", "CARD", "AGENT", "RESULT", "TIME", "COST", "STARTED", "COMMIT")
 	for _, run := range runs {
-		t.add(plain(run.GetId()), cell{Strong, run.GetCard()}, plain(agentOf(run)), runResult(run), plain(runTime(run, now)),
-			plain(localTime(run.GetCreateTime())), plain(ShortCommit(run.GetOutcome().GetCommit())))
+		t.add(plain(run.GetId()), cell{Strong, cmp.Or(run.GetCard(), "(scout)")}, plain(agentOf(run)), runResult(run), plain(runTime(run, now)),
+			plain(cost(run.GetUsage())), plain(localTime(run.GetCreateTime())), plain(ShortCommit(run.GetOutcome().GetCommit())))
 	}
+	t.omitEmpty("COST")
 	return s.listing(t)
 }
 
 // Run shows a run, with the contract that it pinned and its latest activities.
 func (s Screen) Run(run *v1.Run, activities []*v1.Activity, now time.Time) string {
 	t, contract, outcome := &table{}, run.GetContract(), run.GetOutcome()
-	t.fact("Card", plain(run.GetCard()+": "+contract.GetTitle()))
+	t.fact("Card", plain(phrases(": ", run.GetCard(), contract.GetTitle())))
 	t.fact("Column", plain(run.GetColumn()))
 	t.fact("Agent", plain(agentOf(run)+when(run.GetOutside(), " (outside)")))
+	t.fact("Model", plain(run.GetModel()))
+	t.fact("Conversation", conversation(outcome.GetConversation()))
 	t.fact("Host", plain(run.GetHost()))
 	t.fact("Lane", plain(run.GetLane()))
 	t.fact("Started", plain(localTime(run.GetCreateTime())))
 	t.fact("Time", plain(runTime(run, now)))
+	t.fact("Cost", plain(cost(run.GetUsage())))
+	t.fact("Tokens", plain(tokens(run.GetUsage())))
 	t.fact("Ending", plain(cmp.Or(spelling.Word(run.GetEnding()), "it is live")))
 	addTerms(t, contract)
 	if outcome != nil {
@@ -70,11 +75,19 @@ func (s Screen) Drifts(drifts []*v1.Drift) string {
 
 // Tick says what a tick did.
 func (s Screen) Tick(tick *v1.TickResponse) string {
-	detail := tick.GetMessage()
+	detail := localized(tick.GetMessage())
 	if run := tick.GetRun(); run != nil {
 		detail = agentOf(run) + " on " + run.GetCard() + ", as run " + run.GetId()
 	}
 	return s.Paint(Plain, spelling.Word(tick.GetResult())+when(detail != "", ": "+detail)) + "\n"
+}
+
+func conversation(c *v1.Conversation) cell {
+	text := phrases(", ", c.GetId(), when(c.GetRounds() > 0, spelling.Count(c.GetRounds(), "round")))
+	if c.GetRestarted() != "" {
+		return cell{Attention, text + "; begun anew from a summary: " + c.GetRestarted()}
+	}
+	return plain(text)
 }
 
 func agentOf(run *v1.Run) string { return cmp.Or(run.GetAgent(), "(none)") }

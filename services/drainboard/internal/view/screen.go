@@ -8,7 +8,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/drainboard/drainboard/services/drainboard/internal/harmless"
 )
@@ -73,13 +72,6 @@ func indent(text, prefix string) string {
 		b.WriteString(strings.TrimRight(prefix+line, " ") + "\n")
 	}
 	return b.String()
-}
-
-func localTime(t *timestamppb.Timestamp) string {
-	if t == nil {
-		return ""
-	}
-	return t.AsTime().Local().Format("2006-01-02 15:04:05")
 }
 
 // ShortCommit abbreviates the id of a commit.

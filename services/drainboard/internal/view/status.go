@@ -20,13 +20,15 @@ func (s Screen) Server(httpURL, grpcAddress string, pid int) string {
 }
 
 // Status shows what a board is doing, and why its cards wait.
-func (s Screen) Status(status *v1.BoardStatus) string {
+func (s Screen) Status(status *v1.BoardStatus, now time.Time) string {
 	t, runner := &table{}, runner(status.GetBoard().GetRunner())
 	t.fact("Runner", runner)
 	t.fact("Lanes", plain(fmt.Sprintf("%d of %d in use", status.GetRunning(), status.GetLanes())))
 	for _, host := range status.GetHosts() {
-		t.fact("Lane host", plain(fmt.Sprintf("%s, with %d of at most %d runs", host.GetName(), host.GetRunning(), host.GetCapacity())))
+		t.fact("Lane host", plain(fmt.Sprintf("%s, with %d of at most %d runs, %s", host.GetName(), host.GetRunning(), host.GetCapacity(),
+			cmp.Or(labelled("able to confine by ", host.GetConfinement()), "unable to confine"))))
 	}
+	addSpend(t, status.GetBoard().GetSpend(), status.GetBoard().GetBudget(), now)
 	return s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + when(status.GetIdle(), " is "+idleness(status)) + "\n" +
 		indent(s.table(t), "  ") + s.section("Working", s.table(working(status, nil))) + s.holdups(status)
 }
@@ -41,12 +43,13 @@ func (s Screen) Idle(status *v1.BoardStatus) string {
 // It is given how long each card has been working.
 func (s Screen) Progress(status *v1.BoardStatus, elapsed map[string]time.Duration) string {
 	t := working(status, elapsed)
-	t.rows = append(t.rows, waiting(status, 5).rows...)
+	t.rows = append(t.rows, waiting(status, 5, nil).rows...)
 	if room := max(1, s.Height/2-2); len(t.rows) > room {
 		t.rows = t.rows[:room]
 	}
 	heading := fmt.Sprintf("%s: %s, %d of %s in use, %d waiting", status.GetBoard().GetKey(), runner(status.GetBoard().GetRunner()).text,
-		status.GetRunning(), spelling.Count(status.GetLanes(), "lane"), status.GetWaitingCount())
+		status.GetRunning(), spelling.Count(status.GetLanes(), "lane"), status.GetWaitingCount()) +
+		labelled(", spent in all ", cost(status.GetBoard().GetSpend().GetTotal()))
 	return "\n" + s.fit(s.Paint(Strong, heading)) + "\n" + s.listing(t)
 }
 
@@ -63,13 +66,13 @@ func idleness(status *v1.BoardStatus) string {
 func (s Screen) holdups(status *v1.BoardStatus) string {
 	problems := &table{}
 	for _, problem := range status.GetProblems() {
-		problems.add(cell{Attention, problem})
+		problems.add(cell{Attention, localized(problem)})
 	}
 	reason := status.GetBoard().GetRunner().GetPauseReason()
 	if reason != "" && !slices.ContainsFunc(status.GetProblems(), func(p string) bool { return strings.Contains(p, reason) }) {
 		problems.add(cell{Attention, reason})
 	}
-	t := waiting(status, shownWaiting)
+	t := waiting(status, shownWaiting, status.GetProblems())
 	more := int(status.GetWaitingCount()) - len(t.rows)
 	return s.section("Problems", s.table(problems)) +
 		s.section("Waiting", s.table(t)+when(more > 0, fmt.Sprintf("and %d more: see `drainboard card list`\n", more)))
@@ -91,10 +94,15 @@ func working(status *v1.BoardStatus, elapsed map[string]time.Duration) *table {
 	return t
 }
 
-func waiting(status *v1.BoardStatus, limit int) *table {
+// waiting does not repeat, for each card, what has been said above.
+func waiting(status *v1.BoardStatus, limit int, said []string) *table {
 	t := &table{}
 	for _, card := range status.GetWaiting()[:min(limit, len(status.GetWaiting()))] {
-		t.add(cell{Strong, card.GetKey()}, state(card), plain(card.GetWaiting().GetMessage()))
+		why := card.GetWaiting().GetMessage()
+		if slices.Contains(said, why) {
+			why = spelling.Word(card.GetWaiting().GetReason()) + ", as above"
+		}
+		t.add(cell{Strong, card.GetKey()}, state(card), plain(localized(why)))
 	}
 	return t
 }

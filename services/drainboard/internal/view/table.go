@@ -38,6 +38,13 @@ func (t *table) fact(label string, value cell) {
 	}
 }
 
+// facts adds a row for each value, under one label.
+func (t *table) facts(label string, tone Tone, values []string) {
+	for _, value := range values {
+		t.fact(label, cell{tone, value})
+	}
+}
+
 // omitEmpty removes those of the named columns in which no row has a value.
 func (t *table) omitEmpty(headings ...string) {
 	for _, heading := range headings {

@@ -8,17 +8,28 @@ import (
 	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
-// Agents lists a tenant's agents.
-func (s Screen) Agents(agents []*v1.Agent) string {
-	t := newTable("NAME", "KIND", "CONCURRENCY", "CAPABILITIES", "ENV", "PRINCIPAL", "COMMAND")
+// Agents lists a tenant's agents, with what each has cost on some boards.
+func (s Screen) Agents(agents []*v1.Agent, boards ...*v1.Board) string {
+	t := newTable("NAME", "KIND", "MODEL", "FALLBACK", "COST", "CONCURRENCY", "CAPABILITIES", "ENV", "PRINCIPAL", "COMMAND")
 	for _, agent := range agents {
+		var used []*v1.Usage
+		for _, board := range boards {
+			used = append(used, board.GetSpend().GetAgents()[agent.GetName()])
+		}
 		t.add(cell{Strong, agent.GetName()}, plain(spelling.Word(cmp.Or(agent.GetKind(), v1.AgentKind_AGENT_KIND_COMMAND))),
+			plain(agent.GetModel()), plain(agent.GetFallback()), plain(cost(used...)),
 			plain(cmp.Or(when(agent.GetConcurrency() > 0, fmt.Sprint(agent.GetConcurrency())), "any")),
 			plain(list(agent.GetCapabilities())), plain(list(agent.GetEnv())),
-			plain(agent.GetPrincipal().GetSubject()+labelled(" at ", agent.GetPrincipal().GetIssuer())), plain(agent.GetCommand()))
+			plain(agent.GetPrincipal().GetSubject()+labelled(" at ", agent.GetPrincipal().GetIssuer())), plain(commandLine(agent)))
 	}
-	t.omitEmpty("PRINCIPAL")
+	t.omitEmpty("MODEL", "FALLBACK", "COST", "PRINCIPAL")
 	return s.listing(t)
+}
+
+// commandLine is the part of an agent's command line that the user gave.
+func commandLine(agent *v1.Agent) string {
+	program := cmp.Or(agent.GetProgram(), when(len(agent.GetArgs()) > 0, spelling.Word(agent.GetKind())))
+	return phrases(" ", append([]string{agent.GetCommand(), program}, agent.GetArgs()...)...)
 }
 
 // Tokens lists a tenant's tokens, without secrets.

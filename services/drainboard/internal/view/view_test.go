@@ -40,18 +40,20 @@ func TestNoViewLetsTextControlTheTerminal(t *testing.T) {
 	s, card, run, board, status := view.Screen{}, hostile(&v1.Card{}), hostile(&v1.Run{}), hostile(&v1.Board{}), hostile(&v1.BoardStatus{})
 	card.Outcome.Criteria[0].Status = v1.CriterionStatus_CRITERION_STATUS_FAILED
 	labels, activities := []*v1.Label{hostile(&v1.Label{})}, []*v1.Activity{hostile(&v1.Activity{})}
-	around := view.Surroundings{Labels: labels, Children: []*v1.Card{card}, Comments: []*v1.Comment{hostile(&v1.Comment{})}}
+	around := view.Surroundings{Labels: labels, Children: []*v1.Card{card}, Comments: []*v1.Comment{hostile(&v1.Comment{})}, Run: run}
+	card.Conversations = map[string]*v1.Conversation{card.GetKey(): hostile(&v1.Conversation{})}
 	card.Handoff.Declaration.Handoff = &structpb.Struct{Fields: map[string]*structpb.Value{card.GetKey(): structpb.NewStringValue(card.GetKey())}}
 	for name, text := range map[string]string{
 		"Card": s.Card(card, around), "CardLine": s.CardLine(card), "Cards": s.Cards(board, []*v1.Card{card}),
 		"Run": s.Run(run, activities, time.Now()), "Runs": s.Runs([]*v1.Run{run}, time.Now()), "Tick": s.Tick(hostile(&v1.TickResponse{})),
-		"Board": s.Board(board), "Boards": s.Boards([]*v1.Board{board}), "Changes": s.Changes(hostile(&v1.ApplyPlanResponse{}), false),
-		"Status": s.Status(status), "Idle": s.Idle(status), "Progress": s.Progress(status, nil),
+		"Board": s.Board(board, time.Now()), "Boards": s.Boards([]*v1.Board{board}), "Changes": s.Changes(hostile(&v1.ApplyPlanResponse{}), false),
+		"Status": s.Status(status, time.Now()), "Idle": s.Idle(status), "Progress": s.Progress(status, nil),
 		"Event": s.Event(hostile(&v1.Event{})), "RecentEvent": s.RecentEvent(hostile(&v1.Event{})),
 		"Agents": s.Agents([]*v1.Agent{hostile(&v1.Agent{})}), "Tokens": s.Tokens([]*v1.Token{hostile(&v1.Token{})}),
 		"Labels": s.Labels(labels), "Capabilities": s.Capabilities([]*v1.Capability{hostile(&v1.Capability{})}),
 		"Templates": s.Templates([]*v1.Template{hostile(&v1.Template{})}), "Identity": s.Identity(hostile(&v1.Identity{})),
 		"Inbox": s.Inbox([]*v1.InboxItem{hostile(&v1.InboxItem{})}), "Drifts": s.Drifts([]*v1.Drift{hostile(&v1.Drift{})}),
+		"Report": s.Report("b", hostile(&v1.Report{}), time.Now()), "Scout": view.ScoutReport(hostile(&v1.Scout{})),
 		"Claim": s.Claim(hostile(&v1.Claim{})), "Ending": s.Ending(run), "Activities": s.Activities(activities),
 		"Reference": s.Reference(hostile(&v1.Reference{})), "Takeover": s.Takeover(board, card, card.GetKey()),
 	} {
@@ -88,6 +90,37 @@ func TestACriterionEditedAfterTheRunHasNoResult(t *testing.T) {
 		Outcome:  &v1.Outcome{Criteria: []*v1.CriterionResult{{Criterion: criterion("make old"), Status: v1.CriterionStatus_CRITERION_STATUS_PASSED}}},
 	}, view.Surroundings{})
 	if !strings.Contains(text, "1. [not checked]") || !strings.Contains(text, "2. [passed]") {
+		t.Error(text)
+	}
+}
+
+func wantLines(t *testing.T, text string, lines ...string) {
+	t.Helper()
+	for _, line := range lines {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), line) {
+			t.Errorf("want %q in:\n%s", line, text)
+		}
+	}
+}
+
+func TestACardSaysWhoWorkedOnItAndAtWhatCost(t *testing.T) {
+	t.Parallel()
+	wantLines(t, view.Screen{}.Card(&v1.Card{
+		Fallback:      "spare",
+		Usage:         map[string]*v1.Usage{"coder": {Cost: 1.5}, "spare": {Cost: 0.004, Estimated: true}},
+		Conversations: map[string]*v1.Conversation{"todo": {Id: "c2", Rounds: 1, Restarted: "c1 is gone"}},
+	}, view.Surroundings{Run: &v1.Run{Agent: "spare", Model: "small"}}),
+		"Model small", "Fallback spare has taken it over", "Cost ~$1.50 (coder $1.50, spare ~$0.0040)",
+		"Conversation in todo c2, 1 round; begun anew from a summary: c1 is gone")
+}
+
+func TestAnEarlierDaysSpendIsNotTodays(t *testing.T) {
+	t.Parallel()
+	used := &v1.Usage{Cost: 2}
+	status := &v1.BoardStatus{Board: &v1.Board{Spend: &v1.Spend{Day: "2030-01-31", Today: used, Agents: map[string]*v1.Usage{"coder": used}}}}
+	evening := time.Date(2030, 1, 31, 23, 59, 0, 0, time.UTC).In(time.FixedZone("", 9*60*60))
+	wantLines(t, view.Screen{}.Status(status, evening), "Spent today $2.00")
+	if text := (view.Screen{}).Status(status, evening.Add(time.Minute)); strings.Contains(text, "today") || !strings.Contains(text, "$2.00 (coder)") {
 		t.Error(text)
 	}
 }
