@@ -22,6 +22,10 @@ import (
 // MaxMessageSize is the largest message that a server or a client accepts, in bytes.
 const MaxMessageSize = 128 << 20
 
+// Window is the flow-control window of a connection, in bytes. A fixed one saves the ping with which gRPC
+// would measure the line at nearly every call.
+const Window = 1 << 20
+
 // MaxDeclaration is the most that an agent may declare at the end of its run, in bytes.
 const MaxDeclaration = 256 << 10
 
@@ -101,6 +105,8 @@ func (c *Client) Close() error { return c.Conn.Close() }
 func ConnectionOptions() []grpc.DialOption {
 	return []grpc.DialOption{
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxMessageSize)),
+		grpc.WithStaticStreamWindowSize(Window),
+		grpc.WithStaticConnWindowSize(Window),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 20 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second},

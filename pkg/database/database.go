@@ -29,6 +29,11 @@ func Open(ctx context.Context, url, schema string, files fs.FS, t *telemetry.Tel
 		return nil, fmt.Errorf("read the database URL: %w", err)
 	}
 	config.MaxConns = max(config.MaxConns, minPoolSize)
+	// Every query has an index. A plan made while its table was small would otherwise go on reading all of it.
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET enable_seqscan = off; SET jit = off")
+		return err
+	}
 	if t.Exporting() {
 		config.ConnConfig.Tracer = otelpgx.NewTracer(otelpgx.WithTracerProvider(t.Provider))
 	}
@@ -73,6 +78,12 @@ func upgrade(ctx context.Context, provider *goose.Provider) error {
 		return fmt.Errorf("a newer Drainboard wrote it (version %d, and this one knows %d): upgrade this binary", stored, known)
 	}
 	return err
+}
+
+// IsRejection reports whether PostgreSQL refused a statement and went on, so that nothing of its transaction is stored.
+func IsRejection(err error) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.SeverityUnlocalized == "ERROR"
 }
 
 // IsUniqueViolation reports whether a write lost a race for a unique index.

@@ -22,6 +22,9 @@ import (
 // shutdownGrace lets calls in flight finish. Streams are ended at once, and their clients resume them.
 const shutdownGrace = 5 * time.Second
 
+// streamWorkers are goroutines that calls reuse, which saves growing a new stack for each. Further calls get their own.
+const streamWorkers = 64
+
 // Node is one running service's place among the others.
 type Node struct {
 	// Listener is where it serves.
@@ -95,6 +98,9 @@ func (n Node) Serve(ctx context.Context, register func(grpc.ServiceRegistrar)) e
 // NewServer returns a server with the settings that every service shares.
 func (n Node) NewServer(options ...grpc.ServerOption) *grpc.Server {
 	return grpc.NewServer(append(options,
+		grpc.NumStreamWorkers(streamWorkers),
+		grpc.StaticStreamWindowSize(client.Window),
+		grpc.StaticConnWindowSize(client.Window),
 		grpc.MaxRecvMsgSize(client.MaxMessageSize),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 20 * time.Second}),

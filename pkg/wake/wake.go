@@ -30,15 +30,18 @@ type Topic string
 // Board is the topic of every change to a board.
 func Board(tenant, key string) Topic { return Topic("board/" + tenant + "/" + key) }
 
+// Runner is the topic of the changes to a board after which a lane host may have something to start.
+func Runner(tenant, key string) Topic { return Topic("runner/" + tenant + "/" + key) }
+
 // Host is the topic of a lane host's orders.
 func Host(tenant, name string) Topic { return Topic("host/" + tenant + "/" + name) }
 
 // Log is the topic of an assignment's log.
 func Log(assignment string) Topic { return Topic("log/" + assignment) }
 
-// AsBoard returns the tenant and key of a topic that Board made.
-func (t Topic) AsBoard() (tenant, key string, ok bool) {
-	rest, ok := strings.CutPrefix(string(t), "board/")
+// AsRunner returns the tenant and key of a topic that Runner made.
+func (t Topic) AsRunner() (tenant, key string, ok bool) {
+	rest, ok := strings.CutPrefix(string(t), "runner/")
 	tenant, key, _ = strings.Cut(rest, "/")
 	return tenant, key, ok
 }

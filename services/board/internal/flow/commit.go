@@ -9,6 +9,8 @@ import (
 	"github.com/drainboard/drainboard/pkg/database"
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/pkg/wake"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
 // commitTimeout bounds a commit, which no single caller's context may end since others share it.
@@ -49,13 +51,13 @@ func (f *Flow) attempt(batch []*pending) error {
 	first := batch[0]
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(first.ctx), commitTimeout)
 	defer cancel()
-	transaction, err := f.pool.Begin(ctx)
+	transaction, err := database.Begin(ctx, f.pool)
 	if err != nil {
-		return fmt.Errorf("begin: %w", err)
+		return err
 	}
-	defer transaction.Rollback(ctx) //nolint:errcheck // After a commit it has nothing to do.
+	defer transaction.Close(ctx)
 
-	locked, err := lock(ctx, Reader{Queries: f.queries.WithTx(transaction), Tenant: rpc.Tenant(ctx), Key: first.Board}, first.Create)
+	locked, err := lock(ctx, Reader{Queries: store.New(transaction), Tenant: rpc.Tenant(ctx), Key: first.Board}, first.Create)
 	if err != nil {
 		return err
 	}
@@ -74,10 +76,15 @@ func (f *Flow) attempt(batch []*pending) error {
 	if err := locked.save(ctx); err != nil {
 		return err
 	}
-	if err := transaction.Commit(ctx); err != nil {
+	if err := transaction.Commit(ctx); database.IsRejection(err) {
+		return fmt.Errorf("write: %w", err)
+	} else if err != nil {
 		return commitError{fmt.Errorf("commit: %w", err)}
 	}
 	f.bus.Publish(wake.Board(locked.Tenant, locked.Key))
+	if locked.lanesTouched || rules.Starting(locked.board) {
+		f.bus.Publish(wake.Runner(locked.Tenant, locked.Key))
+	}
 	for host := range locked.hosts {
 		if !rpc.IsOutsideHost(host) {
 			f.bus.Publish(wake.Host(locked.Tenant, host))

@@ -65,6 +65,7 @@ func (tx *Tx) saveCards(ctx context.Context, dirty []*tracked) error {
 		if err != nil {
 			return err
 		}
+		tx.locked.lanesTouched = tx.locked.lanesTouched || rules.WithHosts(tx.Board, t.before) || rules.WithHosts(tx.Board, card)
 		rows.Keys = append(rows.Keys, card.GetKey())
 		rows.Data = append(rows.Data, database.Encode(card))
 		rows.Columns = append(rows.Columns, card.GetColumn())

@@ -27,6 +27,8 @@ type lockedBoard struct {
 	// hosts are the lane hosts whose orders have changed.
 	hosts   map[string]bool
 	changed bool
+	// lanesTouched says that a card has come to need a lane host, or has stopped needing one.
+	lanesTouched bool
 }
 
 // lock takes a board's row in a statement of its own, so that every later statement sees all earlier commits.

@@ -66,6 +66,11 @@ func StepOf(b *v1.Board, c *v1.Card) Step {
 	return StepNone
 }
 
+// WithHosts reports whether a lane host has a card, or is to have it whether or not the runner is on.
+func WithHosts(b *v1.Board, c *v1.Card) bool {
+	return slices.Contains([]Step{StepRecheck, StepCited, StepRunning, StepLand, StepSettle, StepLanding}, StepOf(b, c))
+}
+
 // Rank orders cards by priority: 0 for urgent, up to 3 for low.
 func Rank(c *v1.Card) int32 { return int32(v1.Priority_PRIORITY_URGENT - c.GetPriority()) }
 

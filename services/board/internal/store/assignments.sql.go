@@ -10,7 +10,7 @@ import (
 )
 
 const deleteAssignments = `-- name: DeleteAssignments :many
-DELETE FROM board.assignments WHERE id = ANY($1::uuid[]) RETURNING host
+DELETE FROM board.assignments WHERE id = ANY(($1::text[])::uuid[]) RETURNING host
 `
 
 func (q *Queries) DeleteAssignments(ctx context.Context, ids []string) ([]string, error) {
@@ -182,7 +182,7 @@ func (q *Queries) ListWatchedCards(ctx context.Context, tenant string, board str
 
 const saveAssignments = `-- name: SaveAssignments :exec
 INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
-SELECT $1, unnest($2::uuid[]), $3, nullif(unnest($4::text[]), ''), unnest($5::text[]), unnest($6::boolean[]),
+SELECT $1, unnest(($2::text[])::uuid[]), $3, nullif(unnest($4::text[]), ''), unnest($5::text[]), unnest($6::boolean[]),
     unnest($7::text[]), unnest($8::bigint[]), unnest($9::bytea[])
 ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_ms, data = excluded.data
 `
@@ -215,7 +215,7 @@ func (q *Queries) SaveAssignments(ctx context.Context, arg SaveAssignmentsParams
 }
 
 const stopAssignments = `-- name: StopAssignments :many
-UPDATE board.assignments SET stop = true WHERE id = ANY($1::uuid[]) RETURNING host
+UPDATE board.assignments SET stop = true WHERE id = ANY(($1::text[])::uuid[]) RETURNING host
 `
 
 func (q *Queries) StopAssignments(ctx context.Context, ids []string) ([]string, error) {

@@ -11,7 +11,7 @@ import (
 
 const createRuns = `-- name: CreateRuns :exec
 INSERT INTO board.runs (tenant_id, id, board, card, data, contract, agent, slot)
-SELECT $1, unnest($2::uuid[]), $3, nullif(unnest($4::text[]), ''), unnest($5::bytea[]), unnest($6::bytea[]),
+SELECT $1, unnest(($2::text[])::uuid[]), $3, nullif(unnest($4::text[]), ''), unnest($5::bytea[]), unnest($6::bytea[]),
     unnest($7::text[]), unnest($8::integer[])
 `
 
@@ -43,8 +43,8 @@ func (q *Queries) CreateRuns(ctx context.Context, arg CreateRunsParams) error {
 const getRuns = `-- name: GetRuns :many
 SELECT r.data, (CASE WHEN $1::boolean THEN '' ELSE r.contract END)::bytea AS contract,
     coalesce(a.stop, false)::boolean AS stop, coalesce(a.lease_ms, 0)::bigint AS lease_ms
-FROM board.runs r LEFT JOIN board.assignments a ON a.id = r.id AND a.id = ANY($2::uuid[])
-WHERE r.id = ANY($2::uuid[]) AND (r.tenant_id = $3 AND r.board = $4) IS TRUE
+FROM board.runs r LEFT JOIN board.assignments a ON a.id = r.id AND a.id = ANY(($2::text[])::uuid[])
+WHERE r.id = ANY(($2::text[])::uuid[]) AND (r.tenant_id = $3 AND r.board = $4) IS TRUE
 `
 
 type GetRunsParams struct {
@@ -209,8 +209,8 @@ func (q *Queries) ListSlots(ctx context.Context, tenant string) ([]ListSlotsRow,
 }
 
 const saveRuns = `-- name: SaveRuns :exec
-UPDATE board.runs SET data = ($1::bytea[])[array_position($2::uuid[], id)], live = ($3::boolean[])[array_position($2::uuid[], id)]
-WHERE id = ANY($2::uuid[])
+UPDATE board.runs SET data = ($1::bytea[])[array_position(($2::text[])::uuid[], id)], live = ($3::boolean[])[array_position(($2::text[])::uuid[], id)]
+WHERE id = ANY(($2::text[])::uuid[])
 `
 
 func (q *Queries) SaveRuns(ctx context.Context, data [][]byte, ids []string, live []bool) error {

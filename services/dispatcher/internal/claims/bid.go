@@ -62,15 +62,9 @@ func (s *Service) place(ctx context.Context, board string, all []*bidding) {
 	for _, each := range offered {
 		cards = append(cards, each.bid.GetCard())
 	}
-	if len(cards) == 0 {
-		return
-	}
-	unlock, ok := lease.Lock(ctx, s.Bus.Redis, "claim", board, cards...)
-	if !ok {
-		return
-	}
+	got, unlock := lease.Lock(ctx, s.Bus.Redis, "claim", board, cards...)
 	defer unlock()
-	ask(offered, func(bids []*fleetv1.Bid) ([]*fleetv1.Bid, error) {
+	ask(slices.DeleteFunc(offered, func(b *bidding) bool { return !got[b.bid.GetCard()] }), func(bids []*fleetv1.Bid) ([]*fleetv1.Bid, error) {
 		response, err := s.Holds.OpenClaims(ctx, &fleetv1.OpenClaimsRequest{Board: board, Bids: bids})
 		return response.GetBids(), err
 	})
@@ -84,6 +78,9 @@ func ask(all []*bidding, call func([]*fleetv1.Bid) ([]*fleetv1.Bid, error)) []*b
 		if each.err = each.ctx.Err(); each.err == nil {
 			asked, bids = append(asked, each), append(bids, each.bid)
 		}
+	}
+	if len(bids) == 0 {
+		return nil
 	}
 	answers, err := call(bids)
 	for i, each := range asked {

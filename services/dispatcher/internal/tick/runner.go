@@ -16,7 +16,7 @@ import (
 // passTimeout keeps a board service that has stopped answering from holding a board's turn for ever.
 const passTimeout = time.Minute
 
-// Runner gives each board a pass after every change to it, and on the slow timer while it is busy.
+// Runner gives each board a pass after each change that may let it start something, and on the slow timer while it is busy.
 // A board has one pass at a time, and a slow board delays no other.
 type Runner struct {
 	ticker *Ticker
@@ -37,7 +37,7 @@ func (r *Runner) Run(ctx context.Context) error {
 		// While the board service is away there is nothing to start, and the next sweep tries again.
 		busy, _ := r.ticker.Queue.ListBusyBoards(ctx, &fleetv1.ListBusyBoardsRequest{})
 		for _, board := range busy.GetBoards() {
-			r.Wake(ctx, wake.Board(board.GetTenant(), board.GetBoard()))
+			r.Wake(ctx, wake.Runner(board.GetTenant(), board.GetBoard()))
 		}
 		return false, nil
 	})
@@ -50,7 +50,7 @@ func (r *Runner) Run(ctx context.Context) error {
 
 // Wake gives the board of a topic a pass, now or after the one that it is in. It does not block.
 func (r *Runner) Wake(ctx context.Context, topic wake.Topic) {
-	tenant, board, ok := topic.AsBoard()
+	tenant, board, ok := topic.AsRunner()
 	if !ok {
 		return
 	}

@@ -66,11 +66,11 @@ func (t *Ticker) openRun(ctx context.Context, board string, card *fleetv1.Claima
 
 // claim calls open in the card's trace, under the card's lock.
 func (t *Ticker) claim(ctx context.Context, name, board string, card *fleetv1.Claimable, open func(context.Context) error) error {
-	unlock, ok := lease.Lock(ctx, t.Bus.Redis, name, board, card.GetCard())
-	if !ok {
+	got, unlock := lease.Lock(ctx, t.Bus.Redis, name, board, card.GetCard())
+	defer unlock()
+	if !got[card.GetCard()] {
 		return errContended
 	}
-	defer unlock()
 	ctx, span := t.Telemetry.Follow(ctx, card.GetTraceParent(), name, board, card.GetCard())
 	defer span.End()
 	err := open(ctx)

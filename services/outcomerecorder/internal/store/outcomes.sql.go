@@ -20,7 +20,7 @@ func (q *Queries) AddLateWork(ctx context.Context, tenant string, run string, re
 
 const addOutcomes = `-- name: AddOutcomes :many
 INSERT INTO recorder.outcomes (tenant_id, run, board, data, diff)
-SELECT $1, unnest($2::uuid[]), $3, unnest($4::bytea[]), unnest($5::bytea[])
+SELECT $1, unnest(($2::text[])::uuid[]), $3, unnest($4::bytea[]), unnest($5::bytea[])
 ON CONFLICT DO NOTHING RETURNING run
 `
 

@@ -1,6 +1,6 @@
 -- name: SaveAssignments :exec
 INSERT INTO board.assignments (tenant_id, id, board, card, host, run, target, lease_ms, data)
-SELECT @tenant, unnest(@ids::uuid[]), @board, nullif(unnest(@cards::text[]), ''), unnest(@hosts::text[]), unnest(@runs::boolean[]),
+SELECT @tenant, unnest((sqlc.arg(ids)::text[])::uuid[]), @board, nullif(unnest(@cards::text[]), ''), unnest(@hosts::text[]), unnest(@runs::boolean[]),
     unnest(@targets::text[]), unnest(@leases::bigint[]), unnest(@data::bytea[])
 ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_ms, data = excluded.data;
 
@@ -8,10 +8,10 @@ ON CONFLICT (id) DO UPDATE SET host = excluded.host, lease_ms = excluded.lease_m
 UPDATE board.assignments SET lease_ms = 0 WHERE tenant_id = @tenant AND id = @id;
 
 -- name: StopAssignments :many
-UPDATE board.assignments SET stop = true WHERE id = ANY(@ids::uuid[]) RETURNING host;
+UPDATE board.assignments SET stop = true WHERE id = ANY((sqlc.arg(ids)::text[])::uuid[]) RETURNING host;
 
 -- name: DeleteAssignments :many
-DELETE FROM board.assignments WHERE id = ANY(@ids::uuid[]) RETURNING host;
+DELETE FROM board.assignments WHERE id = ANY((sqlc.arg(ids)::text[])::uuid[]) RETURNING host;
 
 -- name: GetAssignment :one
 SELECT board, coalesce(card, '')::text AS card, host, stop, (CASE WHEN @brief::boolean THEN '' ELSE data END)::bytea AS data

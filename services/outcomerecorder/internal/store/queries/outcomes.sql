@@ -1,7 +1,7 @@
 -- name: AddOutcomes :many
 -- Returns the runs that had none.
 INSERT INTO recorder.outcomes (tenant_id, run, board, data, diff)
-SELECT @tenant, unnest(@runs::uuid[]), @board, unnest(@data::bytea[]), unnest(@diffs::bytea[])
+SELECT @tenant, unnest((sqlc.arg(runs)::text[])::uuid[]), @board, unnest(@data::bytea[]), unnest(@diffs::bytea[])
 ON CONFLICT DO NOTHING RETURNING run;
 
 -- name: GetOutcome :one
