@@ -34,7 +34,7 @@ test-tools: ## Get the programs that the tests need, if the machine lacks them
 demo: build ## Drain a small plan with a scripted agent
 	services/drainboard/demo/run.sh bin/drainboard
 
-bench: build ## Measure the hop between two agents, and the CLI
+bench: build ## Take the measurements in docs/performance.md
 	go run ./pkg/bench -program bin/drainboard $(BENCH)
 
 check: lint check-generated check-builds test demo ## Run all that CI runs

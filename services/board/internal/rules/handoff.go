@@ -79,7 +79,7 @@ func madeIn(b *v1.Board, c *v1.Card) string {
 // whyUnfit says why a card's work cannot land, with the remedy, or returns "".
 func whyUnfit(b *v1.Board, c *v1.Card) string {
 	h := c.GetHandoff()
-	if !h.GetPassed() || !h.GetChecked() && !h.GetReadOnly() {
+	if !h.GetPassed() || !h.GetChecked() && (h.GetMadeIn() != "" || !h.GetReadOnly()) {
 		return "has no work that has passed its checks: retry or recheck it first"
 	}
 	if next := nextAgentColumn(b, h.GetColumn()); next != "" {

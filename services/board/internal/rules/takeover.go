@@ -64,6 +64,9 @@ func (ch *Change) Submit(c *v1.Card, commit string) error {
 	if err := cmp.Or(requireWorkspace(ch.Board), ch.requireAtRest(c, "submitted")); err != nil {
 		return err
 	}
+	if c.GetReadOnly() {
+		return rpc.Refuse("WRONG_STATE", "card %q is read_only, so a commit would never land: edit the card first, or waive it", c.GetKey())
+	}
 	columns := append([]string{c.GetColumn(), c.GetHandoff().GetMadeIn()}, AgentColumns(ch.Board)...)
 	i := slices.IndexFunc(columns, func(key string) bool { return writes(ch.Board, key) })
 	if i < 0 {
@@ -80,6 +83,9 @@ func (ch *Change) Submit(c *v1.Card, commit string) error {
 // queueCheck has a lane check a card's work in a column, with no agent.
 func (ch *Change) queueCheck(c *v1.Card, column string) error {
 	back := columnIndex(ch.Board, column) < columnIndex(ch.Board, c.GetColumn())
+	if err := ch.RequireRoom(column); err != nil && !back && column != c.GetColumn() {
+		return err
+	}
 	if err := ch.jump(c, column); err != nil {
 		return err
 	}
