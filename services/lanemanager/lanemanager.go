@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -17,6 +18,8 @@ import (
 	"github.com/drainboard/drainboard/pkg/gitrepo"
 	"github.com/drainboard/drainboard/pkg/telemetry"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/confine"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/driver"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/host"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/supervisor"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
@@ -30,11 +33,15 @@ type Config struct {
 	Server, Token string
 	// Dir holds all of its state. One lane-manager at a time may use it.
 	Dir string
+	// Home, if set, is a folder of tokens and databases, which is hidden from lanes as Dir is.
+	Home string
+	// Confinement is namespaces, landlock or none. The default is the first of them that works.
+	Confinement string
 	// Name defaults to the machine's name with a random suffix, which is kept in Dir.
 	Name string
 	// Capacity is the most runs that it takes at once: 64 by default.
 	Capacity int
-	// Supervisor is a command that runs this program and has it call Supervise.
+	// Supervisor is a command that runs this program and has it call Supervise with any further arguments.
 	Supervisor []string
 	// Environ is the host's environment. Git inherits it, and a lane gets only the variables that it is allowed.
 	Environ   []string
@@ -94,6 +101,10 @@ func work(ctx context.Context, cfg Config, server *client.Client, launcher *supe
 	if err != nil {
 		return err
 	}
+	confinement, err := host.Confinement(ctx, confine.Method(cfg.Confinement), launcher, cfg.Dir, cfg.Telemetry.Log)
+	if err != nil {
+		return err
+	}
 	var goroutines sync.WaitGroup
 	defer goroutines.Wait()
 	background := func(do func(context.Context)) { goroutines.Go(func() { do(ctx) }) }
@@ -105,8 +116,9 @@ func work(ctx context.Context, cfg Config, server *client.Client, launcher *supe
 		}
 	}
 	shared := &assignment.Host{
-		Name: cfg.Name, Server: cfg.Server, Dir: cfg.Dir, Environ: cfg.Environ, Telemetry: cfg.Telemetry,
+		Name: cfg.Name, Server: cfg.Server, Dir: cfg.Dir, Home: cfg.Home, Confinement: confinement, Environ: cfg.Environ, Telemetry: cfg.Telemetry,
 		Fleet: fleetv1.NewFleetServiceClient(server.Conn), Recorder: fleetv1.NewRecorderServiceClient(server.Conn),
+		Driver:     append(slices.Clone(cfg.Supervisor), driver.Verb),
 		Launcher:   launcher,
 		Workspaces: workspace.NewRegistry(filepath.Join(cfg.Dir, "repositories"), gitrepo.Git{Environ: cfg.Environ}, recovered.Lanes(), background),
 		Ports:      &assignment.Ports{},
@@ -123,11 +135,18 @@ func work(ctx context.Context, cfg Config, server *client.Client, launcher *supe
 	return nil
 }
 
-// Supervise is the whole of a supervisor process, which takes its jobs on stdin. It returns the exit status.
-func Supervise([]string) int {
-	if err := supervisor.Serve(os.Stdin, os.Stdout); err != nil {
+// Supervise is the whole of a supervisor process, or of the driver of an agent program that one starts. Each
+// takes its work on stdin. It returns the exit status.
+func Supervise(args []string) (status int) {
+	var err error
+	if slices.Equal(args, []string{driver.Verb}) {
+		status, err = driver.Drive(os.Stdin, os.Stdout)
+	} else {
+		err = supervisor.Serve(os.Stdin, os.Stdout)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
-	return 0
+	return status
 }

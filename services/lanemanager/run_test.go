@@ -96,7 +96,7 @@ func TestUnlistedRunIsStoppedAndReported(t *testing.T) {
 func TestLostSupervisorStillYieldsTheWork(t *testing.T) {
 	t.Parallel()
 	s := newServer(t)
-	s.order(s.run("touch a; kill -KILL $PPID; sleep 60"))
+	s.order(unconfined(s.run("touch a; kill -KILL $PPID; sleep 60")))
 
 	if seen := s.observed(1); seen.GetFault().GetKind() != fleetv1.FaultKind_FAULT_KIND_LOST || !s.repo.Has(seen.GetRef(), "a") {
 		t.Errorf("got %v", seen)

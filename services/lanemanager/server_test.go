@@ -146,6 +146,12 @@ func (s *server) run(script string, criteria ...*v1.Criterion) *fleetv1.Assignme
 	}}}
 }
 
+// unconfined lets a run's agent play a person or an accident.
+func unconfined(order *fleetv1.Assignment) *fleetv1.Assignment {
+	order.GetRun().GetContract().GetWorkspace().Confinement = v1.Confinement_CONFINEMENT_NONE
+	return order
+}
+
 func (s *server) land(work *fleetv1.RunObservation) *fleetv1.Assignment {
 	return &fleetv1.Assignment{Id: uuid.NewString(), Board: "b", Card: "c", Task: &fleetv1.Assignment_Land{Land: &fleetv1.LandTask{
 		Workspace: &v1.Workspace{Repository: s.repo.Dir}, Merge: true, Handoff: handoff(work),

@@ -14,11 +14,18 @@ import (
 // SuperviseVerb is the first argument with which a lane host starts this program as an agent's supervisor.
 const SuperviseVerb = "supervise"
 
+// Lanes is the settings of a lane host, wherever it runs. It is exported so that it can be filled in.
+type Lanes struct {
+	HostName    string `env:"HOST_NAME"`
+	Capacity    uint16 `env:"CAPACITY"`
+	Confinement string `env:"CONFINEMENT"`
+}
+
 // laneHost is a lane-manager that keeps its lanes in a home.
 type laneHost struct {
-	home, server, token, name string
-	capacity                  int
-	connected                 func()
+	Lanes
+	home, server, token string
+	connected           func()
 }
 
 func (h laneHost) run(ctx context.Context, t *telemetry.Telemetry) error {
@@ -30,7 +37,8 @@ func (h laneHost) run(ctx context.Context, t *telemetry.Telemetry) error {
 		return err
 	}
 	return lanemanager.Run(ctx, lanemanager.Config{
-		Server: h.server, Token: h.token, Dir: filepath.Join(h.home, "host"), Name: h.name, Capacity: h.capacity,
+		Server: h.server, Token: h.token, Dir: filepath.Join(h.home, "host"), Home: h.home,
+		Name: h.HostName, Capacity: int(h.Capacity), Confinement: h.Confinement,
 		Supervisor: []string{self, SuperviseVerb}, Environ: laneEnviron(), Telemetry: t, Connected: h.connected,
 	})
 }

@@ -36,11 +36,10 @@ const (
 
 // localServer is every service in one process, with its state in a home.
 type localServer struct {
+	Lanes
 	DatabaseURL    string `env:"DATABASE_URL"`
 	RedisURL       string `env:"REDIS_URL"`
 	PostgresMirror string `env:"POSTGRES_MIRROR"`
-	HostName       string `env:"HOST_NAME"`
-	Capacity       uint16 `env:"CAPACITY"`
 
 	home                  string
 	notice                func(string)
@@ -90,7 +89,7 @@ func (s *localServer) start(g *group) (local.Server, error) {
 	}
 	connected := make(chan struct{})
 	g.startService("lane-manager", laneHost{
-		home: s.home, server: server.HTTPURL, token: s.hostToken, name: s.HostName, capacity: int(s.Capacity),
+		Lanes: s.Lanes, home: s.home, server: server.HTTPURL, token: s.hostToken,
 		connected: sync.OnceFunc(func() { close(connected) }),
 	}.run)
 	select {

@@ -109,10 +109,9 @@ func (s gatewayService) run(ctx context.Context, t *telemetry.Telemetry) error {
 }
 
 type laneService struct {
+	Lanes
 	Server    string `env:"SERVER"`
 	HostToken secret `env:"HOST_TOKEN,notEmpty" help:"a lane host's token: the board's DRAINBOARD_HOST_TOKEN, or one from drainboard token create"`
-	HostName  string `env:"HOST_NAME"`
-	Capacity  uint16 `env:"CAPACITY"`
 	Listen    string `env:"LISTEN"`
 }
 
@@ -122,10 +121,7 @@ func (s laneService) run(ctx context.Context, t *telemetry.Telemetry) error {
 	if err != nil {
 		return err
 	}
-	host := laneHost{
-		home: home, server: cmp.Or(s.Server, "http://"+gatewayAddress), token: string(s.HostToken),
-		name: s.HostName, capacity: int(s.Capacity),
-	}
+	host := laneHost{Lanes: s.Lanes, home: home, server: cmp.Or(s.Server, "http://"+gatewayAddress), token: string(s.HostToken)}
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return host.run(ctx, t) })
 	if s.Listen != "" {

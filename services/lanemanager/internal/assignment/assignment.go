@@ -14,6 +14,7 @@ import (
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/telemetry"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/confine"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/supervisor"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
 )
@@ -25,15 +26,19 @@ var ErrStopped = errors.New("it was told to stop")
 type Host struct {
 	// Name is the host's, and Server the URL that agents are given.
 	Name, Server string
-	Dir          string
-	Environ      []string
-	Telemetry    *telemetry.Telemetry
-	Fleet        fleetv1.FleetServiceClient
-	Recorder     fleetv1.RecorderServiceClient
-	Launcher     *supervisor.Launcher
-	Workspaces   *workspace.Registry
-	Ports        *Ports
-	Health       *Health
+	// Dir holds its state, and Home, which may be empty, the rest of what no lane may read.
+	Dir, Home   string
+	Confinement confine.Method
+	Environ     []string
+	Telemetry   *telemetry.Telemetry
+	Fleet       fleetv1.FleetServiceClient
+	Recorder    fleetv1.RecorderServiceClient
+	// Driver is the command that runs a known agent program.
+	Driver     []string
+	Launcher   *supervisor.Launcher
+	Workspaces *workspace.Registry
+	Ports      *Ports
+	Health     *Health
 	// Changed hints that the host's status is no longer what the dispatcher was last told.
 	Changed func()
 }
@@ -48,13 +53,14 @@ type Assignment struct {
 	stopped context.Context
 	stop    context.CancelFunc
 	start   atomic.Pointer[fleetv1.Start]
+	used    atomic.Pointer[v1.Usage]
 }
 
 // New takes on an assignment. It touches nothing yet.
 func New(host *Host, order *fleetv1.Assignment) *Assignment {
 	a := &Assignment{Assignment: order, Host: host}
 	a.stopped, a.stop = context.WithCancel(context.Background())
-	a.Log = &Log{assignment: a, path: a.File("log"), written: make(chan struct{}, 1)}
+	a.Log = &Log{assignment: a, path: a.OwnFile("log"), written: make(chan struct{}, 1)}
 	return a
 }
 
@@ -63,8 +69,11 @@ func (a *Assignment) Settings() *v1.Workspace {
 	return cmp.Or(a.GetRun().GetContract().GetWorkspace(), a.GetLand().GetWorkspace())
 }
 
-// File returns a path in the assignment's directory.
-func (a *Assignment) File(name string) string {
+// File returns a path in the folder that the assignment shares with its agent, who can put anything there.
+func (a *Assignment) File(name string) string { return filepath.Join(a.OwnFile("agent"), name) }
+
+// OwnFile returns a path in the assignment's directory, which no confined command can reach.
+func (a *Assignment) OwnFile(name string) string {
 	return filepath.Join(a.Host.Dir, assignmentsDir, a.GetId(), name)
 }
 
@@ -96,9 +105,12 @@ func (a *Assignment) Started(start *fleetv1.Start) {
 	a.Host.Changed()
 }
 
+// Used notes what a run's agent has used so far, for the next heartbeat.
+func (a *Assignment) Used(usage *v1.Usage) { a.used.Store(usage) }
+
 // Progress is how far the assignment has come.
 func (a *Assignment) Progress() *fleetv1.Progress {
-	return &fleetv1.Progress{Id: a.GetId(), Start: a.start.Load()}
+	return &fleetv1.Progress{Id: a.GetId(), Start: a.start.Load(), Usage: a.used.Load()}
 }
 
 // Logger is the service's own log, as against the assignment's.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
 )
 
 const (
@@ -21,6 +23,11 @@ type Remains struct {
 	Refused bool
 	// Expired says that nothing has happened there for days.
 	Expired bool
+}
+
+// Remove deletes what is left of the assignment.
+func (r Remains) Remove() error {
+	return errors.Join(lane.Remove(temporaryOf(filepath.Dir(filepath.Dir(r.Dir)), r.ID)), lane.Remove(r.Dir))
 }
 
 // FindRemains lists what is under a host's directory.

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
 )
 
 const (
@@ -60,7 +61,7 @@ func Report[Request, Response any](
 	a.Forget(ctx)
 	if refusal != nil {
 		a.Logger().ErrorContext(ctx, "the recorder refused a report; any work stays under its ref", "error", refusal)
-		if err := errors.Join(a.MakeDir(), os.WriteFile(a.File(refusedFile), nil, 0o600)); err != nil {
+		if err := errors.Join(a.MakeDir(), os.WriteFile(a.OwnFile(refusedFile), nil, 0o600)); err != nil {
 			a.Logger().ErrorContext(ctx, "mark a report as refused", "error", err)
 		}
 	}
@@ -69,10 +70,10 @@ func Report[Request, Response any](
 
 // Forget removes the assignment's directory. It goes in one step, so that a crash cannot leave half a record.
 func (a *Assignment) Forget(ctx context.Context) {
-	trash := filepath.Clean(a.File("")) + trashSuffix
-	err := os.Rename(a.File(""), trash)
+	trash := a.OwnFile("") + trashSuffix
+	err := os.Rename(a.OwnFile(""), trash)
 	if err == nil {
-		err = os.RemoveAll(trash)
+		err = errors.Join(lane.Remove(trash), lane.Remove(a.temporary()))
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		a.Logger().WarnContext(ctx, "remove an assignment's directory", "error", err)

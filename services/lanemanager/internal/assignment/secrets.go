@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drainboard/drainboard/services/lanemanager/internal/adapter"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/redact"
 )
 
@@ -15,10 +16,11 @@ func (a *Assignment) Secrets(more ...string) redact.Secrets {
 }
 
 // SecretVariables returns, by name, what is secret in the host's variables: the whole of those that the workspace,
-// the agent or the caller names, apart from the basics, and the password in any URL, such as a proxy's.
+// the agent, its program or the caller names, apart from the basics, and the password in any URL, such as a proxy's.
 func (a *Assignment) SecretVariables(more ...string) map[string]redact.Secrets {
 	secrets := map[string]redact.Secrets{}
-	picked, _ := Environment(a.Host.Environ, slices.Concat(a.Settings().GetEnv(), a.GetRun().GetAgent().GetEnv(), more))
+	agent := a.GetRun().GetAgent()
+	picked, _ := Environment(a.Host.Environ, slices.Concat(a.Settings().GetEnv(), agent.GetEnv(), adapter.NeedsOf(agent.GetKind()).Credentials, more))
 	for _, variable := range picked {
 		name, value, _ := strings.Cut(variable, "=")
 		found := passwords(value)

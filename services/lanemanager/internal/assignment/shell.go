@@ -11,6 +11,7 @@ import (
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/supervisor"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
 )
@@ -24,6 +25,8 @@ type Shell struct {
 	Port        int
 	MaxRuntime  time.Duration
 
+	// target is that of the lane, if it has one.
+	target *mirror.Target
 	warned []string
 }
 
@@ -38,7 +41,7 @@ func (s *Shell) Job(command string, named []string, args ...string) supervisor.J
 		}
 	}
 	return supervisor.Job{
-		Receipt: supervisor.NewReceipt(a.File("")),
+		Receipt: supervisor.NewReceipt(a.OwnFile("")),
 		Argv:    append([]string{"/bin/sh", "-c", command, "sh"}, args...),
 		Dir:     s.Dir,
 		Env: append(env, "PWD="+s.Dir, "DRAINBOARD_BOARD="+a.GetBoard(), "DRAINBOARD_CARD="+a.GetCard(), s.runVariable(),
@@ -55,18 +58,25 @@ func (s *Shell) runVariable() string { return "DRAINBOARD_RUN=" + s.Run }
 
 // Check runs a command whose result means nothing if the assignment is stopped: then it returns ErrStopped.
 func (s *Shell) Check(ctx context.Context, name, command string, args ...string) (*fleetv1.CommandResult, error) {
-	result, err := s.Launch(ctx, name, s.Job(command, nil, args...), func() {})
+	result, err := s.run(ctx, name, s.Job(command, nil, args...), false, func() {})
 	if err == nil && s.Assignment.Stopped() {
 		return nil, ErrStopped
 	}
 	return result, err
 }
 
-// Launch runs a job to its end, unless the assignment has been stopped already.
+// Launch runs an agent's job to its end, unless the assignment has been stopped already.
 func (s *Shell) Launch(ctx context.Context, name string, job supervisor.Job, onStart func()) (*fleetv1.CommandResult, error) {
+	return s.run(ctx, name, job, true, onStart)
+}
+
+func (s *Shell) run(ctx context.Context, name string, job supervisor.Job, isAgent bool, onStart func()) (*fleetv1.CommandResult, error) {
 	a := s.Assignment
 	if a.Stopped() {
 		return nil, ErrStopped
+	}
+	if err := s.confine(&job, isAgent); err != nil {
+		return nil, err
 	}
 	a.Log.Note("%s started", name)
 	exit, err := a.Host.Launcher.Run(ctx, job, a.stopped.Done(), onStart)
@@ -101,7 +111,7 @@ func (s *Shell) result(name string, exit supervisor.Exit, err error) (*fleetv1.C
 
 // Ready gives a lane that was just reset its .git and its `copy` paths, and runs `setup` there if there is one.
 func (s *Shell) Ready(ctx context.Context, w *workspace.Workspace, l *lane.Lane, start lane.Start) (*fleetv1.CommandResult, error) {
-	s.Dir = l.Dir()
+	s.Dir, s.target = l.Dir(), w.Target
 	if err := l.Furnish(ctx, w.Target, start, s.Assignment.GetCard(), w.Private()); err != nil {
 		return nil, err
 	}

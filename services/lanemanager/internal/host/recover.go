@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
@@ -48,7 +47,7 @@ func (r *Recovered) add(ctx context.Context, remains assignment.Remains) error {
 	case record != nil:
 		r.runs, agent = append(r.runs, adoptedRun{order: order, record: record}), record.Agent
 	case remains.Expired:
-		return os.RemoveAll(remains.Dir)
+		return remains.Remove()
 	case remains.Refused:
 		r.refused = append(r.refused, remains.ID)
 	}

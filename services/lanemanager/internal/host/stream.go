@@ -73,9 +73,11 @@ func (s Stream) converse(ctx context.Context, connected func()) error {
 }
 
 func (s Stream) speak(ctx context.Context, stream fleetv1.FleetService_WorkClient) error {
-	for {
+	for confinement := describe(s.Host.Confinement); ; {
 		held := s.Roster.Progress()
-		err := stream.Send(&fleetv1.HostStatus{Host: s.Host.Name, Capacity: int32(s.Capacity), Problem: s.Host.Health.Problem(), Assignments: held})
+		err := stream.Send(&fleetv1.HostStatus{
+			Host: s.Host.Name, Capacity: int32(s.Capacity), Problem: s.Host.Health.Problem(), Assignments: held, Confinement: confinement,
+		})
 		if errors.Is(err, io.EOF) {
 			// Recv has the reason.
 			return nil

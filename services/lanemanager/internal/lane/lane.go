@@ -20,6 +20,8 @@ const (
 	workDir = "work"
 	// asideFile marks a lane that holds work which could not be captured. It is never used again.
 	asideFile = "set-aside"
+	// taintFile marks a lane whose cache must not be kept.
+	taintFile = "tainted"
 )
 
 // Lane is one clone. It is used by one assignment at a time.
@@ -30,6 +32,8 @@ type Lane struct {
 	at    string
 	clean bool
 	cache Paths
+	// spokenFor says that its last run held a conversation, which may want it again.
+	spokenFor bool
 }
 
 // Dir is the lane's work tree.
@@ -79,10 +83,23 @@ func (l *Lane) restore(ctx context.Context, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := sweep(l.Dir(), tracked, l.cache); err != nil {
+	kept := l.cache
+	if l.marked(taintFile) {
+		kept = nil
+	}
+	if err := sweep(l.Dir(), tracked, kept); err != nil {
+		return err
+	}
+	if err := removeIfAny(filepath.Join(l.home, taintFile)); err != nil {
 		return err
 	}
 	return l.git().Do(ctx, "read-tree", "--reset", "-u", to)
+}
+
+// Taint has the lane's next Reset remove its cache paths too, even if that comes after a restart.
+func (l *Lane) Taint() error {
+	l.clean = false
+	return os.WriteFile(filepath.Join(l.home, taintFile), nil, 0o600)
 }
 
 // SetAside takes the lane with the given work tree out of use for good, with all that is in it.
@@ -95,8 +112,10 @@ func SetAside(dir string) error {
 	return os.WriteFile(filepath.Join(l.home, asideFile), nil, 0o600)
 }
 
-func (l *Lane) isAside() bool {
-	_, err := os.Lstat(filepath.Join(l.home, asideFile))
+func (l *Lane) isAside() bool { return l.marked(asideFile) }
+
+func (l *Lane) marked(file string) bool {
+	_, err := os.Lstat(filepath.Join(l.home, file))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 

@@ -27,10 +27,13 @@ type Start struct {
 // Files is the commit or tree that the lane's files start as.
 func (s Start) Files() string { return cmp.Or(s.Tree, s.Head) }
 
-// Furnish gives a lane that was just Reset a new .git, on a branch for the card. Git ignores the private paths there.
+// Furnish gives a lane that was just Reset a new .git, on a branch for the card or the scout. Git ignores the private paths there.
 func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, card string, private Paths) error {
 	l.clean = false
-	branch := "card-" + mirror.RefName(card)
+	branch := "scout"
+	if card != "" {
+		branch = "card-" + mirror.RefName(card)
+	}
 	if strings.HasPrefix(target.Name()+"/", branch+"/") {
 		branch += "-work"
 	}

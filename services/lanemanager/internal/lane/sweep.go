@@ -1,6 +1,7 @@
 package lane
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,6 +22,14 @@ func sweep(root string, tracked []string, cache Paths) error {
 	}
 	_, err := s.directory("")
 	return err
+}
+
+// Remove deletes a directory that commands have written to, if there is one, even where they made it read-only.
+func Remove(dir string) error {
+	if err := sweep(dir, nil, nil); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return removeIfAny(dir)
 }
 
 // directory sweeps the directory whose entries' names start with prefix, and reports whether any is left.

@@ -13,6 +13,17 @@ import (
 // worktree is one of the user's checkouts.
 type worktree struct{ Root, GitDir string }
 
+// Paths lists the folders of this machine that hold the workspace's repository or a checkout of it.
+func (t *Target) Paths() []string {
+	paths := []string{t.Info.GitDir, strings.TrimPrefix(t.Info.FetchURL, "file://"), strings.TrimPrefix(t.Info.PushURL, "file://")}
+	if t.Info.GitDir != "" {
+		for _, w := range t.worktrees() {
+			paths = append(paths, w.Root)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
 // worktrees lists the checkouts of the workspace's repository, from git's own files.
 func (t *Target) worktrees() []worktree {
 	var found []worktree

@@ -28,7 +28,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.task.GetAgent() == nil {
+	switch {
+	case r.task.GetScout():
+		return r.prepareScout(ctx, stoppable, tip)
+	case r.task.GetAgent() == nil:
 		return r.prepareCheck(ctx, stoppable, tip)
 	}
 	return r.prepareWork(ctx, stoppable, tip)
@@ -94,7 +97,7 @@ func (r *run) prepareCheck(ctx, stoppable context.Context, tip string) error {
 }
 
 func (r *run) acquireLane(ctx context.Context, start lane.Start) (err error) {
-	if r.lane, err = r.workspace.Pool.Acquire(ctx, start.Files(), r.workspace.Cache()); err != nil {
+	if r.lane, err = r.workspace.Pool.AcquireAt(ctx, r.task.GetConversation().GetLane(), start.Files(), r.workspace.Cache()); err != nil {
 		return err
 	}
 	r.seen.Lane, r.seen.BaseCommit = assignment.Text(r.lane.Dir()), start.Tip

@@ -45,7 +45,7 @@ func (r *run) saveRecord(agent supervisor.Receipt) error {
 	r.record.Order, orderErr = proto.Marshal(order)
 	r.record.Seen, seenErr = proto.Marshal(r.seen)
 	r.record.Lane, r.record.Port, r.record.Agent = r.shell.Dir, r.shell.Port, agent
-	err := errors.Join(orderErr, seenErr, durable.Save(r.File(recordFile), r.record))
+	err := errors.Join(orderErr, seenErr, durable.Save(r.OwnFile(recordFile), r.record))
 	r.launched = err == nil
 	return err
 }
@@ -58,12 +58,12 @@ func (r *run) saveObservation() error {
 	if err != nil {
 		return err
 	}
-	return durable.Save(r.File(observationFile), data)
+	return durable.Save(r.OwnFile(observationFile), data)
 }
 
 // sync makes what was saved outlast a power cut too. The run goes on without that.
 func (r *run) sync(ctx context.Context, name string) {
-	if err := durable.Sync(r.File(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := durable.Sync(r.OwnFile(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.Logger().WarnContext(ctx, "sync a run's state", "error", err)
 	}
 }
@@ -96,7 +96,7 @@ func Resume(ctx context.Context, a *assignment.Assignment, record *Record) {
 
 func (r *run) resume(ctx context.Context) error {
 	var seen []byte
-	err := durable.Load(r.File(observationFile), &seen)
+	err := durable.Load(r.OwnFile(observationFile), &seen)
 	captured := err == nil
 	if !captured {
 		seen = r.record.Seen

@@ -67,11 +67,15 @@ func (r *run) observe(ctx context.Context, agentErr error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	r.seen.Declaration = r.readDeclaration()
+	r.seen.Declaration, r.seen.Report = r.readShared(resultFile, declarationLimit), r.readReport()
+	if r.task.GetScout() {
+		r.hearScout()
+		return agentErr
+	}
 	if err := r.capture(ctx); err != nil {
 		return err
 	}
-	if agentErr != nil || assignment.Failed(r.seen.GetAgent()) {
+	if agentErr != nil || assignment.Failed(r.seen.GetAgent()) || r.seen.GetReport().GetTrouble() != fleetv1.Trouble_TROUBLE_UNSPECIFIED {
 		return agentErr
 	}
 	return r.runHandles(ctx)
@@ -80,6 +84,8 @@ func (r *run) observe(ctx context.Context, agentErr error) error {
 // conclude does the work, reports whatever came of it, and only then lets go of the lane.
 func (r *run) conclude(ctx context.Context, work func(context.Context) error) {
 	defer r.Log.Ship(ctx)()
+	finishFollowing := sync.OnceFunc(r.follow(ctx))
+	defer finishFollowing()
 	err := work(ctx)
 	if ctx.Err() != nil {
 		return
@@ -94,6 +100,9 @@ func (r *run) conclude(ctx context.Context, work func(context.Context) error) {
 	var syncing sync.WaitGroup
 	defer syncing.Wait()
 	syncing.Go(func() { r.sync(ctx, observationFile) })
+	if finishFollowing(); r.lane != nil {
+		r.workspace.Pool.Expect(r.lane, r.seen.GetReport().GetConversation() != nil && !r.task.GetScout())
+	}
 	if assignment.Report(ctx, r.Assignment, r.Host.Recorder.RecordRun, &fleetv1.RecordRunRequest{Observation: r.seen}) != nil {
 		return
 	}

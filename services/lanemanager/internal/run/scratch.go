@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
 )
 
 const copySuffix = ".copy"
@@ -40,7 +41,11 @@ func (r *run) makeScratch() error {
 }
 
 // releaseScratch removes a directory only if it is empty, since nothing else keeps what an agent left there.
+// A scout's goes with all that is in it.
 func (r *run) releaseScratch() {
+	if r.task.GetScout() {
+		_ = lane.Remove(r.scratch())
+	}
 	_ = syscall.Rmdir(r.scratch())
 	_ = syscall.Rmdir(r.scratch() + copySuffix)
 }

@@ -5,6 +5,7 @@ package supervisor
 import (
 	"time"
 
+	"github.com/drainboard/drainboard/services/lanemanager/internal/confine"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/redact"
 )
 
@@ -31,9 +32,14 @@ type Job struct {
 	Secrets redact.Secrets
 	// MaxRuntime is how long it may run, and IdleTimeout how long it may print nothing. Zero is no limit.
 	MaxRuntime, IdleTimeout time.Duration
+	// Fence confines the command, unless it is nil.
+	Fence *confine.Fence
 	// Outlive keeps the command running when the lane-manager goes. Otherwise it is killed at once.
 	Outlive bool
 }
+
+// mounts reports whether the job needs a supervisor that may mount.
+func (j Job) mounts() bool { return j.Fence != nil && j.Fence.Method == confine.Namespaces }
 
 // Exit is how a command ended. By the time it is known, the whole tree is gone.
 type Exit struct {

@@ -25,7 +25,7 @@ type supervisor struct {
 
 // Serve runs the jobs that arrive on in, until it closes. It must be the only user of this process's children.
 func Serve(in io.Reader, out io.Writer) error {
-	// A child is killed when the thread that started it ends.
+	// The process's first thread cannot end, so it is kept from the goroutines that confine theirs.
 	runtime.LockOSThread()
 	if err := adoptOrphans(); err != nil {
 		return fmt.Errorf("become the reaper of a command's children: %w", err)

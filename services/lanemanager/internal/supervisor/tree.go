@@ -2,7 +2,9 @@ package supervisor
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 )
@@ -18,19 +20,33 @@ type tree struct {
 	exited, gone chan struct{}
 }
 
+// startTree starts the command from a thread of its own, which is confined for it and ends with the tree.
 func startTree(job Job, stdin, output *os.File) (*tree, error) {
-	leader, err := syscall.ForkExec(job.Argv[0], job.Argv, &syscall.ProcAttr{
+	t, started := &tree{exited: make(chan struct{}), gone: make(chan struct{})}, make(chan error)
+	go func() {
+		// With no unlock, the thread ends with the goroutine. The command is killed if that comes first.
+		runtime.LockOSThread()
+		err := t.start(job, stdin, output)
+		if started <- err; err == nil {
+			t.reap()
+		}
+	}()
+	return t, <-started
+}
+
+func (t *tree) start(job Job, stdin, output *os.File) (err error) {
+	if job.Fence != nil {
+		if err := job.Fence.Enter(); err != nil {
+			return fmt.Errorf("confine it: %w", err)
+		}
+	}
+	t.leader, err = syscall.ForkExec(job.Argv[0], job.Argv, &syscall.ProcAttr{
 		Dir:   job.Dir,
 		Env:   job.Env,
 		Files: []uintptr{stdin.Fd(), output.Fd(), output.Fd()},
 		Sys:   leaderAttributes(),
 	})
-	if err != nil {
-		return nil, err
-	}
-	t := &tree{leader: leader, exited: make(chan struct{}), gone: make(chan struct{})}
-	go t.reap()
-	return t, nil
+	return err
 }
 
 func (t *tree) reap() {
