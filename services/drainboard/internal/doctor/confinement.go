@@ -1,9 +1,11 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // Confinement says what each lane host keeps a workspace's code from. The workspace may be nil.
@@ -12,6 +14,10 @@ func Confinement(workspace *v1.Workspace, hosts ...*v1.LaneHost) (findings []Fin
 	setting, refused := workspace.GetConfinement(), Fatal
 	if setting == v1.Confinement_CONFINEMENT_NONE {
 		return []Finding{Find(subject, OK, "none, as the workspace says: code in a lane can do all that the lane host's user can")}
+	}
+	if len(hosts) == 0 {
+		return []Finding{Find(subject, OK, "%s, on a lane host that can confine: once the plan is applied and a host is connected, `drainboard doctor` says whether it can",
+			spelling.Word(cmp.Or(setting, v1.Confinement_CONFINEMENT_STANDARD)))}
 	}
 	if slices.ContainsFunc(hosts, func(host *v1.LaneHost) bool { return host.GetConfinement() != "" }) {
 		refused = Fault

@@ -18,6 +18,7 @@ func TestOnlyStrictWorkNeedsAHostThatCanConfine(t *testing.T) {
 		{v1.Confinement_CONFINEMENT_UNSPECIFIED, []*v1.LaneHost{able, unable}, []Level{OK, Warning}},
 		{v1.Confinement_CONFINEMENT_STRICT, []*v1.LaneHost{able, unable}, []Level{OK, Fault}},
 		{v1.Confinement_CONFINEMENT_STRICT, []*v1.LaneHost{unable}, []Level{Fatal}},
+		{v1.Confinement_CONFINEMENT_STRICT, nil, []Level{OK}},
 		{v1.Confinement_CONFINEMENT_NONE, []*v1.LaneHost{unable}, []Level{OK}},
 	} {
 		var got []Level
