@@ -3,6 +3,7 @@ package api
 import (
 	"testing"
 
+	"github.com/drainboard/drainboard/pkg/drainboardtest"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
@@ -87,4 +88,24 @@ func TestMCPWorkerEndsRunsShortOfCompletion(t *testing.T) {
 	want(t, end("blocked", "block_run", `"reason": "No key", "kind": "auth"`).GetState(), v1.CardState_CARD_STATE_AUTH_REQUIRED)
 	want(t, end("failed", "fail_run", `"reason": "Too hard"`).GetFailures(), 1)
 	want(t, end("released", "release_run", `"reason": "Busy"`).GetReleases(), 1)
+}
+
+func TestMCPPlannerSendsAScout(t *testing.T) {
+	t.Parallel()
+	b := drainboardtest.NewBoard(t, drainboardtest.Agent(`if grep -q Dawdle; then exec tail -f /dev/null; fi; echo "In auth.go"`))
+	planner := connectAs(t, b, overHTTP, v1.Role_ROLE_PLANNER, "")
+	finish := func() (scout *v1.Scout) {
+		drainboardtest.Eventually(t, "the scout to end", func() bool {
+			scout = toolResult(t, planner.use("get_scout", `{"board": "$BOARD", "scout": "$SCOUT"}`), &v1.Scout{})
+			return scout.GetDone()
+		})
+		return scout
+	}
+
+	planner.values["SCOUT"] = toolResult(t, planner.use("scout", `{"board": "$BOARD", "question": "Where is login?"}`), &v1.Scout{}).GetId()
+	want(t, finish().GetReport(), "In auth.go")
+
+	planner.values["SCOUT"] = toolResult(t, planner.use("scout", `{"board": "$BOARD", "question": "Dawdle", "wait": "0s"}`), &v1.Scout{}).GetId()
+	planner.use("cancel_scout", `{"board": "$BOARD", "scout": "$SCOUT"}`)
+	want(t, finish().GetFailure() != "", true)
 }
