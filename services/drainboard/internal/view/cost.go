@@ -8,17 +8,18 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/spelling"
+	"github.com/drainboard/drainboard/pkg/usage"
 )
 
 // cost sums usages, with a tilde if any is an estimate. It is empty if no program has stated any use.
 func cost(usages ...*v1.Usage) string {
-	var dollars float64
-	var stated, estimated bool
-	for _, usage := range usages {
-		dollars += usage.GetCost()
-		stated, estimated = stated || usage != nil, estimated || usage.GetEstimated()
+	var sum *v1.Usage
+	for _, used := range usages {
+		if used != nil {
+			sum = usage.Plus(sum, used)
+		}
 	}
-	return when(stated, when(estimated, "~")+spelling.Dollars(dollars))
+	return when(sum != nil, when(sum.GetEstimated(), "~")+spelling.Dollars(sum.GetCost()))
 }
 
 // costByAgent is a sum, followed by each agent's share.
@@ -31,9 +32,8 @@ func costByAgent(usages map[string]*v1.Usage) string {
 	return when(len(all) > 0, cost(all...)+" ("+list(shares)+")")
 }
 
-func tokens(usage *v1.Usage) string {
-	return when(usage.GetInputTokens()+usage.GetCachedTokens()+usage.GetOutputTokens() > 0,
-		fmt.Sprintf("%d in, %d cached, %d out", usage.GetInputTokens(), usage.GetCachedTokens(), usage.GetOutputTokens()))
+func tokens(used *v1.Usage) string {
+	return when(usage.Tokens(used) > 0, fmt.Sprintf("%d in, %d cached, %d out", used.GetInputTokens(), used.GetCachedTokens(), used.GetOutputTokens()))
 }
 
 func budget(limits *v1.Budget) string {
@@ -51,8 +51,7 @@ func addSpend(t *table, spend *v1.Spend, limits *v1.Budget, now time.Time) {
 
 // Spent closes a drain with what the board has spent since it was as before. It is empty if that is nothing.
 func (s Screen) Spent(before, after *v1.Board, now time.Time) string {
-	total := after.GetSpend().GetTotal()
-	since := &v1.Usage{Cost: total.GetCost() - before.GetSpend().GetTotal().GetCost(), Estimated: total.GetEstimated()}
+	since := usage.Minus(after.GetSpend().GetTotal(), before.GetSpend().GetTotal())
 	if since.GetCost() <= 0 {
 		return ""
 	}
