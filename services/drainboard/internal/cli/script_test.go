@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -130,6 +131,7 @@ func start(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Defer(cancel)
 	command := s.command(ctx, args[1:]...)
 	command.Dir, command.Stdout, command.Stderr = ts.MkAbs("."), output, output
+	command.Env = append(slices.Clip(command.Env), "TZ="+ts.Getenv("TZ"))
 	ts.Check(command.Start())
 	s.processes[args[0]] = command
 }
