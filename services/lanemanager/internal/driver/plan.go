@@ -32,7 +32,10 @@ type Plan struct {
 }
 
 // Encode returns the plan as a driver reads it.
-func (p Plan) Encode() ([]byte, error) { return json.Marshal(p) }
+func (p Plan) Encode() (string, error) {
+	data, err := json.Marshal(p)
+	return string(data), err
+}
 
 func readPlan(r io.Reader) (p Plan, err error) {
 	err = json.NewDecoder(r).Decode(&p)

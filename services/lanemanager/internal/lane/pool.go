@@ -28,13 +28,15 @@ type Pool struct {
 	// tending counts the lanes that will soon be idle, and waiting the callers who want one.
 	tending, waiting int
 	building         bool
+	// returning has the work trees of lanes that are on their way to being idle.
+	returning map[string]bool
 	// changed is closed and replaced when a lane becomes idle or a build ends, and asked when one is wanted.
 	changed, asked chan struct{}
 }
 
 // NewPool takes over the lanes in dir, apart from those set aside and those whose work trees are in use.
 func NewPool(dir string, m *mirror.Mirror, inUse []string, background func(func(context.Context))) (*Pool, error) {
-	p := &Pool{dir: dir, mirror: m, background: background, changed: make(chan struct{}), asked: make(chan struct{})}
+	p := &Pool{dir: dir, mirror: m, background: background, returning: map[string]bool{}, changed: make(chan struct{}), asked: make(chan struct{})}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -53,12 +55,15 @@ func (p *Pool) Adopt(dir string) *Lane { return &Lane{home: filepath.Dir(dir), m
 
 // Acquire returns a lane that has been Reset.
 func (p *Pool) Acquire(ctx context.Context, at string, cache Paths) (*Lane, error) {
-	lane, err := p.take(ctx, at)
-	switch {
-	case err != nil:
-	case lane == nil:
+	return p.AcquireAt(ctx, "", at, cache)
+}
+
+// ready resets a lane that was taken, or builds one if that is nil.
+func (p *Pool) ready(ctx context.Context, lane *Lane, at string, cache Paths) (_ *Lane, err error) {
+	if lane == nil {
 		lane, err = p.build(ctx, at, cache)
-	default:
+	} else {
+		lane.spokenFor = false
 		if err = lane.Reset(ctx, at, cache); err != nil && ctx.Err() == nil {
 			// What cannot be cleaned must not fail every card that draws it. If a new lane fails too, the commit is at fault.
 			_ = os.RemoveAll(lane.home)
@@ -89,23 +94,33 @@ func (p *Pool) take(ctx context.Context, at string) (*Lane, error) {
 			p.building = true
 			return nil, nil
 		}
-		changed := p.changed
-		p.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-		p.mu.Lock()
+		p.awaitChange(ctx)
 	}
 	return nil, ctx.Err()
 }
 
-// nearest prefers an idle lane that is at the commit, and then the one that was readied last.
+// awaitChange lets go of the lock while it waits.
+func (p *Pool) awaitChange(ctx context.Context) {
+	changed := p.changed
+	p.mu.Unlock()
+	defer p.mu.Lock()
+	select {
+	case <-changed:
+	case <-ctx.Done():
+	}
+}
+
+// nearest prefers an idle lane that is at the commit, and then the one that was readied last. Of lanes that are
+// spoken for it takes the oldest, and only if there is no other.
 func (p *Pool) nearest(at string) int {
-	if i := slices.IndexFunc(p.idle, func(l *Lane) bool { return l.clean && l.at == at }); i >= 0 {
+	if i := slices.IndexFunc(p.idle, func(l *Lane) bool { return l.clean && l.at == at && !l.spokenFor }); i >= 0 {
 		return i
 	}
-	return len(p.idle) - 1
+	i := len(p.idle) - 1
+	for i > 0 && p.idle[i].spokenFor {
+		i--
+	}
+	return i
 }
 
 func (p *Pool) remove(i int) *Lane {
@@ -179,6 +194,7 @@ func (p *Pool) Warm(at string) {
 	defer p.mu.Unlock()
 	if i := p.nearest(at); i >= 0 && p.idle[i].clean && p.idle[i].at != at {
 		lane := p.remove(i)
+		p.returning[lane.Dir()] = true
 		p.tend(func(ctx context.Context) *Lane { return lane.readied(ctx, at) })
 	}
 }
@@ -200,6 +216,7 @@ func (p *Pool) tend(chore func(context.Context) *Lane) {
 		defer p.mu.Unlock()
 		if p.tending--; lane != nil {
 			p.idle = append(p.idle, lane)
+			delete(p.returning, lane.Dir())
 		}
 		broadcast(&p.changed)
 	})
