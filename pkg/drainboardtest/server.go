@@ -61,6 +61,11 @@ func newServer(t testing.TB, variables []string) *Server {
 		s.environ = append(s.environ, "DRAINBOARD_DATABASE_URL="+NewDatabase(t), "DRAINBOARD_REDIS_URL="+NewRedis(t))
 	}
 	s.environ = append(s.environ, variables...)
+	for _, variable := range variables {
+		if home, ok := strings.CutPrefix(variable, "DRAINBOARD_HOME="); ok {
+			s.Home = home
+		}
+	}
 	return s
 }
 
