@@ -15,6 +15,8 @@ const (
 	serverName = "drainboard"
 	// tokenVariable holds the run's token. Programs are given its name, so that the token is on no command line.
 	tokenVariable = "DRAINBOARD_TOKEN"
+	// toolTimeout outlasts the longest wait of the board's `ask`.
+	toolTimeout = 6 * time.Minute
 	// exitGrace lets a program save its conversation and exit after its final result.
 	exitGrace = 5 * time.Second
 )

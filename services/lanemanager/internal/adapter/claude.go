@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -30,8 +31,11 @@ func (claude) Needs() Needs {
 func (claude) Command(turn Turn) (Command, error) {
 	servers := object{serverName: object{"type": "http", "url": turn.MCP, "headers": object{"Authorization": "Bearer ${" + tokenVariable + "}"}}}
 	var settings string
-	if turn.Sandbox {
-		settings = encode(object{"sandbox": object{"enabled": true, "filesystem": object{"allowWrite": turn.Writable}}})
+	// On Linux, its sandbox puts devices in the lane, on which `git add --all` fails.
+	if turn.Sandbox && runtime.GOOS == "darwin" {
+		settings = encode(object{"sandbox": object{
+			"enabled": true, "filesystem": object{"allowWrite": turn.Writable}, "network": object{"allowLocalBinding": true},
+		}})
 	}
 	return Command{Argv: slices.Concat(
 		[]string{

@@ -31,6 +31,7 @@ func (codex) Command(turn Turn) (Command, error) {
 	configure("mcp_servers."+serverName+".url", turn.MCP)
 	configure("mcp_servers."+serverName+".bearer_token_env_var", tokenVariable)
 	configure("mcp_servers."+serverName+".default_tools_approval_mode", "approve")
+	configure("mcp_servers."+serverName+".tool_timeout_sec", toolTimeout.Seconds())
 	if turn.Sandbox {
 		configure("sandbox_mode", "workspace-write")
 		configure("sandbox_workspace_write.network_access", true)

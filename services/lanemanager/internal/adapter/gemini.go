@@ -22,8 +22,8 @@ func (gemini) Needs() Needs {
 	}
 }
 
-// Command has the lane trusted for this process alone, without which no MCP server is connected. Its own sandbox
-// stays off: starting that takes over stdin.
+// Command has the lane trusted for this process alone. Its own sandbox stays off, since starting that reads
+// stdin, which carries the protocol.
 func (gemini) Command(turn Turn) (Command, error) {
 	return Command{
 		Argv: slices.Concat([]string{cmp.Or(turn.Agent.GetProgram(), "gemini"), "--acp", "--skip-trust"}, option("--model", turn.Agent.GetModel()), turn.Agent.GetArgs()),

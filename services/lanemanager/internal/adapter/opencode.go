@@ -37,7 +37,9 @@ func (openCode) Command(turn Turn) (Command, error) {
 	if !ok {
 		servers = object{}
 	}
-	servers[serverName] = object{"type": "remote", "url": turn.MCP, "headers": object{"Authorization": "Bearer {env:" + tokenVariable + "}"}}
+	servers[serverName] = object{
+		"type": "remote", "url": turn.MCP, "headers": object{"Authorization": "Bearer {env:" + tokenVariable + "}"}, "timeout": toolTimeout.Milliseconds(),
+	}
 	config["mcp"] = servers
 	return Command{
 		Argv: slices.Concat(

@@ -18,7 +18,7 @@ const (
 	notStarted = 127
 )
 
-// attempt runs the program once, and returns its exit status.
+// attempt runs the program once, and returns its exit status. For one that had to be ended, that is 0 or 1, as its turn went.
 func (d *driver) attempt(ctx context.Context, session, prompt string) int {
 	turn := adapter.Turn{
 		Agent: d.plan.Agent, Prompt: prompt, Session: session, Lane: d.plan.Lane, MCP: d.plan.MCP,
@@ -49,6 +49,7 @@ func (d *driver) attempt(ctx context.Context, session, prompt string) int {
 		if d.t.End(*overdue); overdue.Trouble == fleetv1.Trouble_TROUBLE_UNSPECIFIED {
 			return 0
 		}
+		return 1
 	case d.t.Ending() == nil && !d.t.Began() && !stopped(ctx, status):
 		d.t.End(adapter.Unstarted(fmt.Sprintf("it exited %d before it began: %s", status, p.complaint())))
 	}

@@ -25,6 +25,8 @@ type bench struct {
 	repo     *drainboardtest.Repo
 	lane     *lane.Lane
 	handover lane.Handover
+	// chores are the pool's work in the background.
+	chores *sync.WaitGroup
 }
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -52,7 +54,7 @@ func newBench(t *testing.T) *bench {
 	registry := workspace.NewRegistry(filepath.Join(t.TempDir(), `a "b": c`), gitrepo.Git{Environ: drainboardtest.Environ(t)}, nil,
 		func(chore func(context.Context)) { chores.Go(func() { chore(t.Context()) }) })
 	t.Cleanup(chores.Wait)
-	b := &bench{t: t, repo: repo, Workspace: must(registry.Open(t.Context(), &v1.Workspace{Repository: repo.Dir, Copy: []string{".env"}, Cache: []string{"**/deps/"}}))(t)}
+	b := &bench{t: t, repo: repo, chores: &chores, Workspace: must(registry.Open(t.Context(), &v1.Workspace{Repository: repo.Dir, Copy: []string{".env"}, Cache: []string{"**/deps/"}}))(t)}
 	must(b.Target.Tip(t.Context()))(t)
 	b.lane = must(b.Pool.Acquire(t.Context(), tip, b.Cache()))(t)
 	b.handover = lane.Handover{Start: lane.Start{Head: tip, Tip: tip}, Private: b.Private(), Run: "run", Message: "Work\n"}
