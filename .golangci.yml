@@ -54,4 +54,6 @@ issues:
   max-same-issues: 0
 
 run:
+  build-tags:
+    - agents
   allow-parallel-runners: true
