@@ -16,8 +16,9 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) > 1 && os.Args[1] == agentVerb {
-		if err := agent(os.Args[2:]); err != nil {
+	agents := map[string]func([]string) error{agentVerb: agent, printVerb: printer}
+	if len(os.Args) > 1 && agents[os.Args[1]] != nil {
+		if err := agents[os.Args[1]](os.Args[2:]); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -25,7 +26,7 @@ func main() {
 	program := flag.String("program", "bin/drainboard", "the program to measure")
 	hops := flag.Int("hops", 15, "how many hops to time in each chain")
 	cards := flag.Int("cards", 5000, "how many cards outside agents claim from each board")
-	only := flag.String("only", "", "measure only this `part`: hop, claims or commands")
+	only := flag.String("only", "", "measure only this `part`: hop, claims, flood or commands")
 	flag.Parse()
 	if err := run(*program, *hops, *cards, *only); err != nil {
 		log.Fatal(err)
@@ -33,8 +34,8 @@ func main() {
 }
 
 func run(program string, hops, cards int, only string) (err error) {
-	if hops < 1 || cards < 1 || !slices.Contains([]string{"", "hop", "claims", "commands"}, only) {
-		return errors.New("-hops and -cards must be at least 1, and -only must be hop, claims or commands")
+	if hops < 1 || cards < 1 || !slices.Contains([]string{"", "hop", "claims", "flood", "commands"}, only) {
+		return errors.New("-hops and -cards must be at least 1, and -only must be hop, claims, flood or commands")
 	}
 	ctx, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
@@ -56,6 +57,7 @@ func run(program string, hops, cards int, only string) (err error) {
 	}{
 		{"hop", func() error { return reportHops(ctx, m, hops) }},
 		{"claims", func() error { return reportClaims(ctx, m, cards) }},
+		{"flood", func() error { return reportFlood(ctx, m) }},
 		{"commands", func() error { return reportCommands(ctx, m) }},
 	} {
 		if only != "" && only != part.name {

@@ -16,6 +16,7 @@ import (
 // server is the machine's own server, as `drainboard up` starts it for a user: with fsync and authentication on.
 type server struct {
 	URL   string `json:"httpUrl"`
+	PID   int    `json:"pid"`
 	owner *client.Client
 }
 

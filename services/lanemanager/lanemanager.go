@@ -122,6 +122,7 @@ func work(ctx context.Context, cfg Config, server *client.Client, launcher *supe
 		Launcher:   launcher,
 		Workspaces: workspace.NewRegistry(filepath.Join(cfg.Dir, "repositories"), gitrepo.Git{Environ: cfg.Environ}, recovered.Lanes(), background),
 		Ports:      &assignment.Ports{},
+		Freight:    assignment.NewFreight(),
 		Health:     &assignment.Health{Dir: cfg.Dir, Changed: changed},
 		Changed:    changed,
 	}

@@ -38,6 +38,7 @@ type Host struct {
 	Launcher   *supervisor.Launcher
 	Workspaces *workspace.Registry
 	Ports      *Ports
+	Freight    *Freight
 	Health     *Health
 	// Changed hints that the host's status is no longer what the dispatcher was last told.
 	Changed func()

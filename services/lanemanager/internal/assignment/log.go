@@ -78,9 +78,10 @@ func (l *Log) Flush(ctx context.Context) {
 		if len(chunk) == 0 {
 			return
 		}
+		sent := a.Host.Freight.Await(ctx, int64(len(chunk)))
 		response, err := Insist(ctx, a, a.Host.Recorder.AppendLog,
 			&fleetv1.AppendLogRequest{Board: a.GetBoard(), Assignment: a.GetId(), Offset: l.sent, Data: chunk})
-		if ctx.Err() != nil {
+		if sent(); ctx.Err() != nil {
 			return
 		}
 		if l.refused = err != nil || response.GetSize() == l.sent; l.refused {

@@ -23,6 +23,9 @@ const (
 // followInterval is how far live activities and usage can lag.
 const followInterval = 250 * time.Millisecond
 
+// activityWeight is how many bytes of a log cost the recorder about as much as one activity does.
+const activityWeight = 1 << 10
+
 // follow passes on what a driver writes. The returned function ends that, once the recorder has every activity.
 func (r *run) follow(ctx context.Context) (finish func()) {
 	if !r.driven() {
@@ -79,8 +82,9 @@ func (s *activityShipper) flush(ctx context.Context) {
 			return
 		}
 		request := &fleetv1.AppendActivitiesRequest{Run: s.run.GetId(), Start: s.sent, Stop: stop, Activities: batch}
+		sent := s.run.Host.Freight.Await(ctx, stop-s.sent+int64(len(batch))*activityWeight)
 		response, err := assignment.Insist(ctx, s.run.Assignment, s.send, request)
-		if ctx.Err() != nil {
+		if sent(); ctx.Err() != nil {
 			return
 		}
 		if s.refused = err != nil || response.GetStop() == s.sent; s.refused {

@@ -27,6 +27,7 @@ type supervisor struct {
 func Serve(in io.Reader, out io.Writer) error {
 	// The process's first thread cannot end, so it is kept from the goroutines that confine theirs.
 	runtime.LockOSThread()
+	yield()
 	if err := adoptOrphans(); err != nil {
 		return fmt.Errorf("become the reaper of a command's children: %w", err)
 	}

@@ -1,0 +1,4 @@
+package supervisor
+
+// yieldSession has nothing to do where sessions have no priority.
+func yieldSession() {}
