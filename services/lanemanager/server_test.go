@@ -20,8 +20,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == "supervise" {
-		os.Exit(lanemanager.Supervise(nil))
+	if len(os.Args) > 1 && os.Args[1] == "supervise" {
+		os.Exit(lanemanager.Supervise(os.Args[2:]))
 	}
 	drainboardtest.Main(m)
 }

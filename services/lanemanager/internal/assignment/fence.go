@@ -30,35 +30,39 @@ func (s *Shell) confine(job *supervisor.Job, isAgent bool) (err error) {
 	if job.Dir, err = filepath.EvalSymlinks(job.Dir); err != nil {
 		return err
 	}
-	fence := confine.New(method)
-	job.Fence = fence
-	fence.Set(confine.Hidden, a.Host.Dir, a.Host.Home)
+	job.Fence = confine.New(method)
+	job.Fence.Set(confine.Hidden, a.Host.Dir, a.Host.Home)
 	if strict {
-		fence.Set(confine.Read, "/")
-		fence.Set(confine.Write, "/dev", "/proc")
+		job.Fence.Set(confine.Read, "/")
+		job.Fence.Set(confine.Write, "/dev", "/proc")
 	}
 	if s.target != nil {
-		fence.Set(confine.Read, append(s.target.Paths(), s.target.Objects())...)
+		job.Fence.Set(confine.Read, append(s.target.Paths(), s.target.Objects())...)
 	}
+	// Otherwise the home and the machine's temporary folder take new files as they always do.
+	narrow := strict || method == confine.Landlock
 	writable := slices.Clone(a.Settings().GetWritable())
-	if isAgent {
+	if narrow && isAgent {
 		writable = append(writable, programState(a.GetRun().GetAgent().GetKind(), job.Env)...)
 	}
-	if method == confine.Landlock && !strict {
-		// Under Landlock, the first build could not make this itself.
+	if narrow && !strict {
 		writable = append(writable, "~/.cache")
 	}
-	fence.Open(provide(writable, lookup(job.Env, "HOME"))...)
-	if fence.Set(confine.Write, job.Dir); isAgent {
-		fence.Set(confine.Write, a.File(""))
+	job.Fence.Open(provide(writable, lookup(job.Env, "HOME"))...)
+	if job.Fence.Set(confine.Write, job.Dir); isAgent {
+		job.Fence.Set(confine.Write, a.File(""))
 	}
-	if !strict && method != confine.Landlock {
-		return nil
+	if narrow {
+		return a.giveTemporary(job)
 	}
+	return nil
+}
+
+func (a *Assignment) giveTemporary(job *supervisor.Job) error {
 	if err := os.MkdirAll(a.temporary(), 0o700); err != nil {
 		return err
 	}
-	fence.Set(confine.Write, a.temporary())
+	job.Fence.Set(confine.Write, a.temporary())
 	job.Env = append(slices.DeleteFunc(job.Env, func(variable string) bool { return strings.HasPrefix(variable, "TMPDIR=") }), "TMPDIR="+a.temporary())
 	return nil
 }
@@ -76,7 +80,7 @@ func programState(kind v1.AgentKind, env []string) []string {
 	or := func(variable, usual string) string { return cmp.Or(lookup(env, variable), usual) }
 	switch kind {
 	case v1.AgentKind_AGENT_KIND_CLAUDE:
-		return []string{or("CLAUDE_CONFIG_DIR", "~/.claude"), "~/.claude.json"}
+		return []string{or("CLAUDE_CONFIG_DIR", "~/.claude"), or("CLAUDE_CONFIG_DIR", "~") + "/.claude.json"}
 	case v1.AgentKind_AGENT_KIND_CODEX:
 		return []string{or("CODEX_HOME", "~/.codex")}
 	case v1.AgentKind_AGENT_KIND_GEMINI:
