@@ -17,8 +17,8 @@ type output struct {
 	reader, writer *os.File
 	log            *os.File
 	drained        chan struct{}
-	// heard says that the command has printed something since it was last cleared.
-	heard atomic.Bool
+	// printed counts the bytes of output, before any is masked or held back.
+	printed atomic.Int64
 
 	tail []byte
 	room int64
@@ -54,8 +54,9 @@ type readerFunc func([]byte) (int, error)
 func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 func (o *output) read(p []byte) (int, error) {
-	defer o.heard.Store(true)
-	return o.reader.Read(p)
+	n, err := o.reader.Read(p)
+	o.printed.Add(int64(n))
+	return n, err
 }
 
 // Write never fails: a command must not die of a full log.

@@ -1,4 +1,4 @@
 package supervisor
 
-// yieldSession has nothing to do where sessions have no priority.
-func yieldSession() {}
+// followSession has nothing to do where sessions have no priority.
+func followSession(<-chan int) {}

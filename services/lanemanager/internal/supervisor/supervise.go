@@ -21,17 +21,17 @@ type supervisor struct {
 	// orphaned closes when the lane-manager has gone.
 	orphaned chan struct{}
 	quit     chan os.Signal
+	priority *priority
 }
 
 // Serve runs the jobs that arrive on in, until it closes. It must be the only user of this process's children.
 func Serve(in io.Reader, out io.Writer) error {
 	// The process's first thread cannot end, so it is kept from the goroutines that confine theirs.
 	runtime.LockOSThread()
-	yield()
 	if err := adoptOrphans(); err != nil {
 		return fmt.Errorf("become the reaper of a command's children: %w", err)
 	}
-	s := supervisor{replies: gob.NewEncoder(out), orphaned: make(chan struct{}), quit: make(chan os.Signal, 1)}
+	s := supervisor{replies: gob.NewEncoder(out), orphaned: make(chan struct{}), quit: make(chan os.Signal, 1), priority: yield()}
 	signal.Notify(s.quit, syscall.SIGTERM, syscall.SIGINT)
 	// These are caught, since a child would inherit their being ignored.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
@@ -93,6 +93,7 @@ func (s supervisor) run(job Job) (Exit, error) {
 	}
 	s.say(reply{})
 	exit := s.watch(job, processes, out)
+	s.priority.restore()
 	exit.Status = processes.kill()
 	exit.Tail = out.finish()
 	// On a full disk the reply still carries the status.
@@ -112,6 +113,7 @@ func (s supervisor) watch(job Job, processes *tree, out *output) (exit Exit) {
 	}
 	// Silence is counted in ticks, which do not pile up while the machine sleeps or this process is stopped.
 	var silence time.Duration
+	var heard int64
 	for tick := time.Tick(pollInterval); !exit.TimedOut && !exit.Silent && !exit.Interrupted && !job.Receipt.abandoned(); {
 		select {
 		case <-processes.exited:
@@ -123,8 +125,10 @@ func (s supervisor) watch(job Job, processes *tree, out *output) (exit Exit) {
 		case <-s.quit:
 			exit.Interrupted = true
 		case <-tick:
-			if silence += pollInterval; out.heard.Swap(false) {
-				silence = 0
+			silence += pollInterval
+			if printed := out.printed.Load(); printed > heard {
+				silence, heard = 0, printed
+				s.priority.weigh(processes.leader, printed)
 			}
 			exit.Silent = job.IdleTimeout > 0 && silence >= job.IdleTimeout
 		}
