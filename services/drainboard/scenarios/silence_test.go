@@ -13,7 +13,9 @@ import (
 )
 
 func withIdleTimeout(limit time.Duration) drainboardtest.Option {
-	return drainboardtest.Plan(func(p *v1.Plan) { p.GetAgents()[0].IdleTimeout, p.GetBoard().MaxFailures = durationpb.New(limit), new(int32(1)) })
+	return drainboardtest.Plan(func(p *v1.Plan) {
+		p.GetAgents()[0].IdleTimeout, p.GetBoard().MaxFailures = durationpb.New(limit), new(int32(1))
+	})
 }
 
 func TestSilentAgentIsStoppedEvenWhileTheServerIsDown(t *testing.T) {

@@ -39,14 +39,15 @@ type search struct {
 }
 
 func (s *search) Write(p []byte) (int, error) {
-	data, longest := append(s.last, p...), 0 //nolint:gocritic // The end of it goes back into last.
+	s.last = append(s.last, p...)
+	longest := 0
 	s.wanted = slices.DeleteFunc(s.wanted, func(text string) bool {
-		found := bytes.Contains(data, []byte(text))
+		found := bytes.Contains(s.last, []byte(text))
 		if longest = max(longest, len(text)); found {
 			s.found = append(s.found, text)
 		}
 		return found
 	})
-	s.last = append(data[:0], data[max(0, len(data)-longest):]...)
+	s.last = append(s.last[:0], s.last[max(0, len(s.last)-longest):]...)
 	return len(p), nil
 }

@@ -27,7 +27,8 @@ func (s Secrets) Writer(out io.Writer) *Writer { return &Writer{out: out, forms:
 func (w *Writer) Write(p []byte) (int, error) {
 	data := p
 	if len(w.held) > 0 {
-		data = append(w.held, p...)
+		w.held = append(w.held, p...)
+		data = w.held
 	}
 	if err := w.pass(data, w.undecided(data)); err != nil {
 		return 0, err
