@@ -49,6 +49,7 @@ type Services struct {
 	v1.RunServiceClient
 	v1.ScoutServiceClient
 	v1.TickServiceClient
+	v1.WaveServiceClient
 }
 
 // Client is the public API on a connection of its own.
@@ -94,6 +95,7 @@ func On(conn grpc.ClientConnInterface) Services {
 		ScoutServiceClient:    v1.NewScoutServiceClient(conn),
 		RunServiceClient:      v1.NewRunServiceClient(conn),
 		TickServiceClient:     v1.NewTickServiceClient(conn),
+		WaveServiceClient:     v1.NewWaveServiceClient(conn),
 	}
 }
 

@@ -31,7 +31,7 @@ func TestUnsettledPermitIsAskedOfGitFirst(t *testing.T) {
 		}
 		landing := s.land(work)
 		landing.GetLand().GetWorkspace().Check = "false"
-		landing.GetLand().Permit = &v1.Permit{OldCommit: work.GetBaseCommit(), NewCommit: work.GetCommit()}
+		landing.GetLand().Permit = &v1.Permit{OldCommit: work.GetBaseCommit(), NewCommit: work.GetCommit(), Cards: []string{"c"}}
 
 		s.order(landing)
 

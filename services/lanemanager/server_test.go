@@ -126,9 +126,9 @@ func (s *server) do(order *fleetv1.Assignment) *fleetv1.RunObservation {
 	return s.observed(before + 1)
 }
 
-func (s *server) landed(n int) *fleetv1.LandingObservation {
+func (s *server) landed(n int) *fleetv1.LandingReport {
 	s.t.Helper()
-	return s.until("a landing's report", func(state state) bool { return len(state.landings) >= n }).landings[n-1]
+	return s.until("a landing's report", func(state state) bool { return len(state.landings) >= n }).landings[n-1].GetReports()[0]
 }
 
 func (s *server) order(assignments ...*fleetv1.Assignment) {
@@ -154,7 +154,7 @@ func unconfined(order *fleetv1.Assignment) *fleetv1.Assignment {
 
 func (s *server) land(work *fleetv1.RunObservation) *fleetv1.Assignment {
 	return &fleetv1.Assignment{Id: uuid.NewString(), Board: "b", Card: "c", Task: &fleetv1.Assignment_Land{Land: &fleetv1.LandTask{
-		Workspace: &v1.Workspace{Repository: s.repo.Dir}, Merge: true, Handoff: handoff(work),
+		Workspace: &v1.Workspace{Repository: s.repo.Dir}, Merge: true, Candidates: []*fleetv1.Candidate{{Card: "c", Handoff: handoff(work)}},
 	}}}
 }
 

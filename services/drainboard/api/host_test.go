@@ -114,7 +114,7 @@ func TestAPermitHoldsItsCardAndItsTargetUntilGitSettlesIt(t *testing.T) {
 	b.Connect()
 	host := connectHost(t, b, "slow")
 	host.succeed(t, host.next(t).GetId()).ok(t)
-	first, permit := host.next(t).GetId(), &v1.Permit{OldCommit: "old", NewCommit: "new"}
+	first, permit := host.next(t).GetId(), &v1.Permit{OldCommit: "old", NewCommit: "new", Cards: []string{card}}
 
 	call(host.RequestPermit(ctx, &fleetv1.RequestPermitRequest{Assignment: first, Host: host.name, Permit: permit})).ok(t)
 
@@ -127,7 +127,8 @@ func TestAPermitHoldsItsCardAndItsTargetUntilGitSettlesIt(t *testing.T) {
 	want(t, []any{again.GetCard(), again.GetLand().GetPermit().GetNewCommit()}, []any{card, "new"})
 	call(host.RequestPermit(ctx, &fleetv1.RequestPermitRequest{Assignment: first, Host: host.name, Permit: permit})).refused(t, "NOT_FOUND")
 	call(host.RecordLanding(ctx, &fleetv1.RecordLandingRequest{Observation: &fleetv1.LandingObservation{
-		Assignment: again.GetId(), Host: host.name, Result: fleetv1.LandingResult_LANDING_RESULT_LANDED, Commit: "new",
+		Assignment: again.GetId(), Host: host.name,
+		Reports: []*fleetv1.LandingReport{{Cards: []string{card}, Result: fleetv1.LandingResult_LANDING_RESULT_LANDED, Commit: "new"}},
 	}})).ok(t)
 	want(t, []string{b.Card(card).GetDelivery().GetCommit(), host.next(t).GetCard()}, []string{"new", urgent})
 }

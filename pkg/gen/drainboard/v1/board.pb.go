@@ -122,7 +122,9 @@ type Board struct {
 	// Limits on what its agents spend.
 	Budget *Budget `protobuf:"bytes,14,opt,name=budget,proto3" json:"budget,omitempty"`
 	// What they have spent.
-	Spend         *Spend `protobuf:"bytes,23,opt,name=spend,proto3" json:"spend,omitempty"`
+	Spend *Spend `protobuf:"bytes,23,opt,name=spend,proto3" json:"spend,omitempty"`
+	// How many of its waves are neither applied nor cancelled.
+	OpenWaves     int32 `protobuf:"varint,24,opt,name=open_waves,json=openWaves,proto3" json:"open_waves,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -281,6 +283,13 @@ func (x *Board) GetSpend() *Spend {
 		return x.Spend
 	}
 	return nil
+}
+
+func (x *Board) GetOpenWaves() int32 {
+	if x != nil {
+		return x.OpenWaves
+	}
+	return 0
 }
 
 // A workflow state. Agents work the drainable column and those with `requires` or `agent`; people work the rest.
@@ -731,7 +740,7 @@ func (x *Streak) GetCards() []string {
 	return nil
 }
 
-// A condition on an edge.
+// A condition on an edge. One that no person decides is named for its kind: `check`, then `check-2`, and so on.
 type Gate struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What decides it.
@@ -739,6 +748,9 @@ type Gate struct {
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Gate_Human
+	//	*Gate_Check
+	//	*Gate_Evidence
+	//	*Gate_Judge
 	Kind          isGate_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -790,6 +802,33 @@ func (x *Gate) GetHuman() string {
 	return ""
 }
 
+func (x *Gate) GetCheck() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Gate_Check); ok {
+			return x.Check
+		}
+	}
+	return ""
+}
+
+func (x *Gate) GetEvidence() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Gate_Evidence); ok {
+			return x.Evidence
+		}
+	}
+	return ""
+}
+
+func (x *Gate) GetJudge() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Gate_Judge); ok {
+			return x.Judge
+		}
+	}
+	return ""
+}
+
 type isGate_Kind interface {
 	isGate_Kind()
 }
@@ -799,7 +838,29 @@ type Gate_Human struct {
 	Human string `protobuf:"bytes,1,opt,name=human,proto3,oneof"`
 }
 
+type Gate_Check struct {
+	// A shell command that must exit 0 on the candidate.
+	Check string `protobuf:"bytes,2,opt,name=check,proto3,oneof"`
+}
+
+type Gate_Evidence struct {
+	// A shell command that runs tests. It must fail at the candidate's base, with the candidate's test files
+	// laid over that, and pass at the candidate.
+	Evidence string `protobuf:"bytes,3,opt,name=evidence,proto3,oneof"`
+}
+
+type Gate_Judge struct {
+	// The name of an agent that runs in lanes. A fresh run of it, which only reads, must give the verdict `pass`.
+	Judge string `protobuf:"bytes,4,opt,name=judge,proto3,oneof"`
+}
+
 func (*Gate_Human) isGate_Kind() {}
+
+func (*Gate_Check) isGate_Kind() {}
+
+func (*Gate_Evidence) isGate_Kind() {}
+
+func (*Gate_Judge) isGate_Kind() {}
 
 // What a run must declare. An unmet requirement parks its card at once, with all that is missing.
 type Completion struct {
@@ -912,11 +973,75 @@ func (x *ReferenceShape) GetUrl() string {
 	return ""
 }
 
+// One try at a gate that no person decides.
+type Trial struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of the gate.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The gate.
+	Gate *Gate `protobuf:"bytes,2,opt,name=gate,proto3" json:"gate,omitempty"`
+	// The candidate that is tried. The result holds for no other.
+	Candidate     string `protobuf:"bytes,3,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trial) Reset() {
+	*x = Trial{}
+	mi := &file_drainboard_v1_board_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trial) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trial) ProtoMessage() {}
+
+func (x *Trial) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_board_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trial.ProtoReflect.Descriptor instead.
+func (*Trial) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_board_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Trial) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Trial) GetGate() *Gate {
+	if x != nil {
+		return x.Gate
+	}
+	return nil
+}
+
+func (x *Trial) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
 var File_drainboard_v1_board_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\n" +
-	"\x19drainboard/v1/board.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfe\x06\n" +
+	"\x19drainboard/v1/board.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa3\a\n" +
 	"\x05Board\x12\x1f\n" +
 	"\x03key\x18\x01 \x01(\tB\r\xe2A\x01\x05\xbaH\x06r\x04\x88\x80\x19\x01R\x03key\x12\x1c\n" +
 	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x12 \n" +
@@ -942,7 +1067,9 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\btemplate\x18\f \x01(\tR\btemplate\x121\n" +
 	"\fmax_releases\x18\r \x01(\x05B\t\xbaH\x06\x1a\x04\x18d(\x01H\x02R\vmaxReleases\x88\x01\x01\x12-\n" +
 	"\x06budget\x18\x0e \x01(\v2\x15.drainboard.v1.BudgetR\x06budget\x120\n" +
-	"\x05spend\x18\x17 \x01(\v2\x14.drainboard.v1.SpendB\x04\xe2A\x01\x03R\x05spendB\x0f\n" +
+	"\x05spend\x18\x17 \x01(\v2\x14.drainboard.v1.SpendB\x04\xe2A\x01\x03R\x05spend\x12#\n" +
+	"\n" +
+	"open_waves\x18\x18 \x01(\x05B\x04\xe2A\x01\x03R\topenWavesB\x0f\n" +
 	"\r_max_failuresB\x0e\n" +
 	"\f_max_returnsB\x0f\n" +
 	"\r_max_releases\"\xf1\x03\n" +
@@ -987,9 +1114,12 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\x04card\x18\x05 \x01(\tR\x04card\"<\n" +
 	"\x06Streak\x12\x1c\n" +
 	"\tsignature\x18\x01 \x01(\tR\tsignature\x12\x14\n" +
-	"\x05cards\x18\x02 \x03(\tR\x05cards\"8\n" +
+	"\x05cards\x18\x02 \x03(\tR\x05cards\"\xab\x01\n" +
 	"\x04Gate\x12!\n" +
-	"\x05human\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01H\x00R\x05humanB\r\n" +
+	"\x05human\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01H\x00R\x05human\x12#\n" +
+	"\x05check\x18\x02 \x01(\tB\v\xbaH\br\x06\xa0\x80\x19\x01\x10\x01H\x00R\x05check\x12)\n" +
+	"\bevidence\x18\x03 \x01(\tB\v\xbaH\br\x06\xa0\x80\x19\x01\x10\x01H\x00R\bevidence\x12!\n" +
+	"\x05judge\x18\x04 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01H\x00R\x05judgeB\r\n" +
 	"\x04kind\x12\x05\xbaH\x02\b\x01\"q\n" +
 	"\n" +
 	"Completion\x12&\n" +
@@ -997,7 +1127,11 @@ const file_drainboard_v1_board_proto_rawDesc = "" +
 	"\treference\x18\x02 \x01(\v2\x1d.drainboard.v1.ReferenceShapeR\treference\"@\n" +
 	"\x0eReferenceShape\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x1a\n" +
-	"\x03url\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x03url*t\n" +
+	"\x03url\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x03url\"b\n" +
+	"\x05Trial\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12'\n" +
+	"\x04gate\x18\x02 \x01(\v2\x13.drainboard.v1.GateR\x04gate\x12\x1c\n" +
+	"\tcandidate\x18\x03 \x01(\tR\tcandidate*t\n" +
 	"\n" +
 	"RunnerMode\x12\x1b\n" +
 	"\x17RUNNER_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
@@ -1020,7 +1154,7 @@ func file_drainboard_v1_board_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_board_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_drainboard_v1_board_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_drainboard_v1_board_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_drainboard_v1_board_proto_goTypes = []any{
 	(RunnerMode)(0),               // 0: drainboard.v1.RunnerMode
 	(*Board)(nil),                 // 1: drainboard.v1.Board
@@ -1032,36 +1166,38 @@ var file_drainboard_v1_board_proto_goTypes = []any{
 	(*Gate)(nil),                  // 7: drainboard.v1.Gate
 	(*Completion)(nil),            // 8: drainboard.v1.Completion
 	(*ReferenceShape)(nil),        // 9: drainboard.v1.ReferenceShape
-	nil,                           // 10: drainboard.v1.Runner.PausedAgentsEntry
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
-	(*Workspace)(nil),             // 12: drainboard.v1.Workspace
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*Budget)(nil),                // 14: drainboard.v1.Budget
-	(*Spend)(nil),                 // 15: drainboard.v1.Spend
+	(*Trial)(nil),                 // 10: drainboard.v1.Trial
+	nil,                           // 11: drainboard.v1.Runner.PausedAgentsEntry
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
+	(*Workspace)(nil),             // 13: drainboard.v1.Workspace
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*Budget)(nil),                // 15: drainboard.v1.Budget
+	(*Spend)(nil),                 // 16: drainboard.v1.Spend
 }
 var file_drainboard_v1_board_proto_depIdxs = []int32{
-	11, // 0: drainboard.v1.Board.lease:type_name -> google.protobuf.Duration
-	11, // 1: drainboard.v1.Board.max_runtime:type_name -> google.protobuf.Duration
+	12, // 0: drainboard.v1.Board.lease:type_name -> google.protobuf.Duration
+	12, // 1: drainboard.v1.Board.max_runtime:type_name -> google.protobuf.Duration
 	2,  // 2: drainboard.v1.Board.columns:type_name -> drainboard.v1.Column
-	12, // 3: drainboard.v1.Board.workspace:type_name -> drainboard.v1.Workspace
+	13, // 3: drainboard.v1.Board.workspace:type_name -> drainboard.v1.Workspace
 	4,  // 4: drainboard.v1.Board.runner:type_name -> drainboard.v1.Runner
-	13, // 5: drainboard.v1.Board.create_time:type_name -> google.protobuf.Timestamp
-	14, // 6: drainboard.v1.Board.budget:type_name -> drainboard.v1.Budget
-	15, // 7: drainboard.v1.Board.spend:type_name -> drainboard.v1.Spend
+	14, // 5: drainboard.v1.Board.create_time:type_name -> google.protobuf.Timestamp
+	15, // 6: drainboard.v1.Board.budget:type_name -> drainboard.v1.Budget
+	16, // 7: drainboard.v1.Board.spend:type_name -> drainboard.v1.Spend
 	3,  // 8: drainboard.v1.Column.requires:type_name -> drainboard.v1.Requirement
 	8,  // 9: drainboard.v1.Column.completion:type_name -> drainboard.v1.Completion
 	7,  // 10: drainboard.v1.Column.gates:type_name -> drainboard.v1.Gate
 	0,  // 11: drainboard.v1.Runner.mode:type_name -> drainboard.v1.RunnerMode
-	10, // 12: drainboard.v1.Runner.paused_agents:type_name -> drainboard.v1.Runner.PausedAgentsEntry
+	11, // 12: drainboard.v1.Runner.paused_agents:type_name -> drainboard.v1.Runner.PausedAgentsEntry
 	6,  // 13: drainboard.v1.Runner.streak:type_name -> drainboard.v1.Streak
-	13, // 14: drainboard.v1.AgentPause.until:type_name -> google.protobuf.Timestamp
+	14, // 14: drainboard.v1.AgentPause.until:type_name -> google.protobuf.Timestamp
 	9,  // 15: drainboard.v1.Completion.reference:type_name -> drainboard.v1.ReferenceShape
-	5,  // 16: drainboard.v1.Runner.PausedAgentsEntry.value:type_name -> drainboard.v1.AgentPause
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	7,  // 16: drainboard.v1.Trial.gate:type_name -> drainboard.v1.Gate
+	5,  // 17: drainboard.v1.Runner.PausedAgentsEntry.value:type_name -> drainboard.v1.AgentPause
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_board_proto_init() }
@@ -1075,6 +1211,9 @@ func file_drainboard_v1_board_proto_init() {
 	file_drainboard_v1_board_proto_msgTypes[0].OneofWrappers = []any{}
 	file_drainboard_v1_board_proto_msgTypes[6].OneofWrappers = []any{
 		(*Gate_Human)(nil),
+		(*Gate_Check)(nil),
+		(*Gate_Evidence)(nil),
+		(*Gate_Judge)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1082,7 +1221,7 @@ func file_drainboard_v1_board_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_board_proto_rawDesc), len(file_drainboard_v1_board_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

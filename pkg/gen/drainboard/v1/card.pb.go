@@ -175,6 +175,12 @@ const (
 	WaitReason_WAIT_REASON_CARD_BUDGET WaitReason = 33
 	// It is ready, and the board has spent its day's budget.
 	WaitReason_WAIT_REASON_DAY_BUDGET WaitReason = 34
+	// It has passed its column, and waits to be tried at a gate.
+	WaitReason_WAIT_REASON_GATE WaitReason = 35
+	// Parked: the target fails the workspace's check by itself. It goes on when the target moves.
+	WaitReason_WAIT_REASON_TARGET_RED WaitReason = 36
+	// It waits for the other cards of its wave.
+	WaitReason_WAIT_REASON_WAVE WaitReason = 37
 )
 
 // Enum value maps for WaitReason.
@@ -215,6 +221,9 @@ var (
 		32: "WAIT_REASON_USAGE_LIMIT",
 		33: "WAIT_REASON_CARD_BUDGET",
 		34: "WAIT_REASON_DAY_BUDGET",
+		35: "WAIT_REASON_GATE",
+		36: "WAIT_REASON_TARGET_RED",
+		37: "WAIT_REASON_WAVE",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED":         0,
@@ -252,6 +261,9 @@ var (
 		"WAIT_REASON_USAGE_LIMIT":         32,
 		"WAIT_REASON_CARD_BUDGET":         33,
 		"WAIT_REASON_DAY_BUDGET":          34,
+		"WAIT_REASON_GATE":                35,
+		"WAIT_REASON_TARGET_RED":          36,
+		"WAIT_REASON_WAVE":                37,
 	}
 )
 
@@ -517,7 +529,11 @@ type Card struct {
 	// The name of the agent that has taken it over in its column, after another failed it twice.
 	Fallback string `protobuf:"bytes,55,opt,name=fallback,proto3" json:"fallback,omitempty"`
 	// Whether a person has said something since its live run began, so that another round follows.
-	FollowUp      bool `protobuf:"varint,56,opt,name=follow_up,json=followUp,proto3" json:"follow_up,omitempty"`
+	FollowUp bool `protobuf:"varint,56,opt,name=follow_up,json=followUp,proto3" json:"follow_up,omitempty"`
+	// The gate at which it is being tried, or waits to be.
+	Trial *Trial `protobuf:"bytes,57,opt,name=trial,proto3" json:"trial,omitempty"`
+	// Its place in a wave.
+	Wave          *Seat `protobuf:"bytes,58,opt,name=wave,proto3" json:"wave,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -923,6 +939,20 @@ func (x *Card) GetFollowUp() bool {
 	return false
 }
 
+func (x *Card) GetTrial() *Trial {
+	if x != nil {
+		return x.Trial
+	}
+	return nil
+}
+
+func (x *Card) GetWave() *Seat {
+	if x != nil {
+		return x.Wave
+	}
+	return nil
+}
+
 // Why a card is not running.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1168,7 +1198,11 @@ type Landing struct {
 	// The permit that git has yet to settle. While there is one, the card cannot be canceled or moved.
 	Permit *Permit `protobuf:"bytes,7,opt,name=permit,proto3" json:"permit,omitempty"`
 	// Whether the board waits for a fresh look at the target before it calls itself idle.
-	Looking       bool `protobuf:"varint,8,opt,name=looking,proto3" json:"looking,omitempty"`
+	Looking bool `protobuf:"varint,8,opt,name=looking,proto3" json:"looking,omitempty"`
+	// The keys of all the cards that its assignment lands.
+	Batch []string `protobuf:"bytes,9,rep,name=batch,proto3" json:"batch,omitempty"`
+	// The commit of the target that failed the check by itself, if that is what obstructs it.
+	RedCommit     string `protobuf:"bytes,10,opt,name=red_commit,json=redCommit,proto3" json:"red_commit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1259,13 +1293,29 @@ func (x *Landing) GetLooking() bool {
 	return false
 }
 
+func (x *Landing) GetBatch() []string {
+	if x != nil {
+		return x.Batch
+	}
+	return nil
+}
+
+func (x *Landing) GetRedCommit() string {
+	if x != nil {
+		return x.RedCommit
+	}
+	return ""
+}
+
 // Leave to move a target from one commit to another. A target has one at a time.
 type Permit struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The commit that the target must be at.
 	OldCommit string `protobuf:"bytes,1,opt,name=old_commit,json=oldCommit,proto3" json:"old_commit,omitempty"`
 	// The checked commit that it moves to.
-	NewCommit     string `protobuf:"bytes,2,opt,name=new_commit,json=newCommit,proto3" json:"new_commit,omitempty"`
+	NewCommit string `protobuf:"bytes,2,opt,name=new_commit,json=newCommit,proto3" json:"new_commit,omitempty"`
+	// The keys of the cards whose work that lands.
+	Cards         []string `protobuf:"bytes,3,rep,name=cards,proto3" json:"cards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1314,6 +1364,13 @@ func (x *Permit) GetNewCommit() string {
 	return ""
 }
 
+func (x *Permit) GetCards() []string {
+	if x != nil {
+		return x.Cards
+	}
+	return nil
+}
+
 // The append-only fact that a card passed its checks, and that its commit was seen on the target.
 type Delivery struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1326,7 +1383,11 @@ type Delivery struct {
 	// The branch on which it was seen.
 	Target string `protobuf:"bytes,4,opt,name=target,proto3" json:"target,omitempty"`
 	// When it was recorded.
-	DeliverTime   *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deliver_time,json=deliverTime,proto3" json:"deliver_time,omitempty"`
+	DeliverTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deliver_time,json=deliverTime,proto3" json:"deliver_time,omitempty"`
+	// The key of the wave that it landed with.
+	Wave string `protobuf:"bytes,6,opt,name=wave,proto3" json:"wave,omitempty"`
+	// If the check failed on what landed, and then passed on the same tree: how it failed.
+	Flaky         string `protobuf:"bytes,7,opt,name=flaky,proto3" json:"flaky,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1394,6 +1455,20 @@ func (x *Delivery) GetDeliverTime() *timestamppb.Timestamp {
 		return x.DeliverTime
 	}
 	return nil
+}
+
+func (x *Delivery) GetWave() string {
+	if x != nil {
+		return x.Wave
+	}
+	return ""
+}
+
+func (x *Delivery) GetFlaky() string {
+	if x != nil {
+		return x.Flaky
+	}
+	return ""
 }
 
 // A person's decision to go without a card or one of its criteria. It is never an outcome.
@@ -1469,7 +1544,7 @@ func (x *Waiver) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
-// A person's decision at a gate.
+// A person's decision at a gate, or the pass of one that no person decides.
 type Decision struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The key of the column whose gate it is.
@@ -1489,7 +1564,9 @@ type Decision struct {
 	// Whether it has taken effect. An approval is spent by the transition that it allows.
 	Spent bool `protobuf:"varint,8,opt,name=spent,proto3" json:"spent,omitempty"`
 	// Whether a run has since ended or the card was reopened, so that the gate can be decided anew.
-	Past          bool `protobuf:"varint,9,opt,name=past,proto3" json:"past,omitempty"`
+	Past bool `protobuf:"varint,9,opt,name=past,proto3" json:"past,omitempty"`
+	// The id of the run that passed the gate, if no person decided.
+	Run           string `protobuf:"bytes,10,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1587,6 +1664,13 @@ func (x *Decision) GetPast() bool {
 	return false
 }
 
+func (x *Decision) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
 // A commit that a person made for a card.
 type Submission struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1642,11 +1726,120 @@ func (x *Submission) GetAuthor() string {
 	return ""
 }
 
+// A card's place in a wave.
+type Seat struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the wave.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// The card's contract when the wave was made. Its runs take the card's part and the workspace from here.
+	Contract *Contract `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
+	// The commit that its runs start from. After integration has sent it back, that holds the cards before it.
+	BaseCommit string `protobuf:"bytes,3,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
+	// The ref that keeps that commit, if the target does not.
+	BaseRef string `protobuf:"bytes,4,opt,name=base_ref,json=baseRef,proto3" json:"base_ref,omitempty"`
+	// Whether it waits for the wave's other cards: for the first to fix the base, or for all to be ready to land.
+	Held bool `protobuf:"varint,5,opt,name=held,proto3" json:"held,omitempty"`
+	// Whether it has failed or been returned, and has yet to be given one of the wave's retries.
+	WantsRetry bool `protobuf:"varint,6,opt,name=wants_retry,json=wantsRetry,proto3" json:"wants_retry,omitempty"`
+	// If integration last sent it back: why.
+	Returned string `protobuf:"bytes,7,opt,name=returned,proto3" json:"returned,omitempty"`
+	// Its place in the order in which the wave's cards are merged, from 0.
+	Place         int32 `protobuf:"varint,8,opt,name=place,proto3" json:"place,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seat) Reset() {
+	*x = Seat{}
+	mi := &file_drainboard_v1_card_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seat) ProtoMessage() {}
+
+func (x *Seat) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_card_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
+func (*Seat) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_card_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Seat) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Seat) GetContract() *Contract {
+	if x != nil {
+		return x.Contract
+	}
+	return nil
+}
+
+func (x *Seat) GetBaseCommit() string {
+	if x != nil {
+		return x.BaseCommit
+	}
+	return ""
+}
+
+func (x *Seat) GetBaseRef() string {
+	if x != nil {
+		return x.BaseRef
+	}
+	return ""
+}
+
+func (x *Seat) GetHeld() bool {
+	if x != nil {
+		return x.Held
+	}
+	return false
+}
+
+func (x *Seat) GetWantsRetry() bool {
+	if x != nil {
+		return x.WantsRetry
+	}
+	return false
+}
+
+func (x *Seat) GetReturned() string {
+	if x != nil {
+		return x.Returned
+	}
+	return ""
+}
+
+func (x *Seat) GetPlace() int32 {
+	if x != nil {
+		return x.Place
+	}
+	return 0
+}
+
 var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x13\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb8\x14\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1716,7 +1909,9 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\fcost_excused\x185 \x01(\x01B\x04\xe2A\x01\x03R\vcostExcused\x12R\n" +
 	"\rconversations\x186 \x03(\v2&.drainboard.v1.Card.ConversationsEntryB\x04\xe2A\x01\x03R\rconversations\x12 \n" +
 	"\bfallback\x187 \x01(\tB\x04\xe2A\x01\x03R\bfallback\x12!\n" +
-	"\tfollow_up\x188 \x01(\bB\x04\xe2A\x01\x03R\bfollowUp\x1aN\n" +
+	"\tfollow_up\x188 \x01(\bB\x04\xe2A\x01\x03R\bfollowUp\x120\n" +
+	"\x05trial\x189 \x01(\v2\x14.drainboard.v1.TrialB\x04\xe2A\x01\x03R\x05trial\x12-\n" +
+	"\x04wave\x18: \x01(\v2\x13.drainboard.v1.SeatB\x04\xe2A\x01\x03R\x04wave\x1aN\n" +
 	"\n" +
 	"UsageEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
@@ -1746,7 +1941,7 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
 	"references\x18\x0e \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
 	"references\x12%\n" +
-	"\x0eweakened_tests\x18\x0f \x03(\tR\rweakenedTests\"\x81\x02\n" +
+	"\x0eweakened_tests\x18\x0f \x03(\tR\rweakenedTests\"\xb6\x02\n" +
 	"\aLanding\x121\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1b.drainboard.v1.LandingStageR\x05stage\x12\x1c\n" +
 	"\trequested\x18\x02 \x01(\bR\trequested\x12\x1e\n" +
@@ -1757,24 +1952,31 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x04host\x18\x05 \x01(\tR\x04host\x12\x16\n" +
 	"\x06branch\x18\x06 \x01(\tR\x06branch\x12-\n" +
 	"\x06permit\x18\a \x01(\v2\x15.drainboard.v1.PermitR\x06permit\x12\x18\n" +
-	"\alooking\x18\b \x01(\bR\alooking\"F\n" +
+	"\alooking\x18\b \x01(\bR\alooking\x12\x14\n" +
+	"\x05batch\x18\t \x03(\tR\x05batch\x12\x1d\n" +
+	"\n" +
+	"red_commit\x18\n" +
+	" \x01(\tR\tredCommit\"\\\n" +
 	"\x06Permit\x12\x1d\n" +
 	"\n" +
 	"old_commit\x18\x01 \x01(\tR\toldCommit\x12\x1d\n" +
 	"\n" +
-	"new_commit\x18\x02 \x01(\tR\tnewCommit\"\xa9\x01\n" +
+	"new_commit\x18\x02 \x01(\tR\tnewCommit\x12\x14\n" +
+	"\x05cards\x18\x03 \x03(\tR\x05cards\"\xd3\x01\n" +
 	"\bDelivery\x12\x16\n" +
 	"\x06commit\x18\x01 \x01(\tR\x06commit\x12\x1c\n" +
 	"\tcandidate\x18\x02 \x01(\tR\tcandidate\x12\x10\n" +
 	"\x03run\x18\x03 \x01(\tR\x03run\x12\x16\n" +
 	"\x06target\x18\x04 \x01(\tR\x06target\x12=\n" +
-	"\fdeliver_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\vdeliverTime\"\xab\x01\n" +
+	"\fdeliver_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\vdeliverTime\x12\x12\n" +
+	"\x04wave\x18\x06 \x01(\tR\x04wave\x12\x14\n" +
+	"\x05flaky\x18\a \x01(\tR\x05flaky\"\xab\x01\n" +
 	"\x06Waiver\x126\n" +
 	"\tcriterion\x18\x01 \x01(\v2\x18.drainboard.v1.CriterionR\tcriterion\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x14\n" +
 	"\x05actor\x18\x03 \x01(\tR\x05actor\x12;\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\x9d\x02\n" +
+	"createTime\"\xaf\x02\n" +
 	"\bDecision\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x12\x12\n" +
 	"\x04gate\x18\x02 \x01(\tR\x04gate\x120\n" +
@@ -1785,11 +1987,24 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\vcreate_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x14\n" +
 	"\x05spent\x18\b \x01(\bR\x05spent\x12\x12\n" +
-	"\x04past\x18\t \x01(\bR\x04past\"<\n" +
+	"\x04past\x18\t \x01(\bR\x04past\x12\x10\n" +
+	"\x03run\x18\n" +
+	" \x01(\tR\x03run\"<\n" +
 	"\n" +
 	"Submission\x12\x16\n" +
 	"\x06commit\x18\x01 \x01(\tR\x06commit\x12\x16\n" +
-	"\x06author\x18\x02 \x01(\tR\x06author*\xf9\x01\n" +
+	"\x06author\x18\x02 \x01(\tR\x06author\"\xf0\x01\n" +
+	"\x04Seat\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x123\n" +
+	"\bcontract\x18\x02 \x01(\v2\x17.drainboard.v1.ContractR\bcontract\x12\x1f\n" +
+	"\vbase_commit\x18\x03 \x01(\tR\n" +
+	"baseCommit\x12\x19\n" +
+	"\bbase_ref\x18\x04 \x01(\tR\abaseRef\x12\x12\n" +
+	"\x04held\x18\x05 \x01(\bR\x04held\x12\x1f\n" +
+	"\vwants_retry\x18\x06 \x01(\bR\n" +
+	"wantsRetry\x12\x1a\n" +
+	"\breturned\x18\a \x01(\tR\breturned\x12\x14\n" +
+	"\x05place\x18\b \x01(\x05R\x05place*\xf9\x01\n" +
 	"\tCardState\x12\x1a\n" +
 	"\x16CARD_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CARD_STATE_SUBMITTED\x10\x01\x12\x16\n" +
@@ -1799,7 +2014,7 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x11CARD_STATE_FAILED\x10\x05\x12\x17\n" +
 	"\x13CARD_STATE_CANCELED\x10\x06\x12\x17\n" +
 	"\x13CARD_STATE_REJECTED\x10\a\x12\x1c\n" +
-	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\x86\b\n" +
+	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\xce\b\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
@@ -1837,7 +2052,10 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x15WAIT_REASON_UNCHECKED\x10\x1f\x12\x1b\n" +
 	"\x17WAIT_REASON_USAGE_LIMIT\x10 \x12\x1b\n" +
 	"\x17WAIT_REASON_CARD_BUDGET\x10!\x12\x1a\n" +
-	"\x16WAIT_REASON_DAY_BUDGET\x10\"*\xcd\x01\n" +
+	"\x16WAIT_REASON_DAY_BUDGET\x10\"\x12\x14\n" +
+	"\x10WAIT_REASON_GATE\x10#\x12\x1a\n" +
+	"\x16WAIT_REASON_TARGET_RED\x10$\x12\x14\n" +
+	"\x10WAIT_REASON_WAVE\x10%*\xcd\x01\n" +
 	"\fLandingStage\x12\x1d\n" +
 	"\x19LANDING_STAGE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14LANDING_STAGE_QUEUED\x10\x01\x12\x18\n" +
@@ -1866,7 +2084,7 @@ func file_drainboard_v1_card_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_v1_card_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_drainboard_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_drainboard_v1_card_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_drainboard_v1_card_proto_goTypes = []any{
 	(CardState)(0),                // 0: drainboard.v1.CardState
 	(WaitReason)(0),               // 1: drainboard.v1.WaitReason
@@ -1881,55 +2099,61 @@ var file_drainboard_v1_card_proto_goTypes = []any{
 	(*Waiver)(nil),                // 10: drainboard.v1.Waiver
 	(*Decision)(nil),              // 11: drainboard.v1.Decision
 	(*Submission)(nil),            // 12: drainboard.v1.Submission
-	nil,                           // 13: drainboard.v1.Card.UsageEntry
-	nil,                           // 14: drainboard.v1.Card.ConversationsEntry
-	(*Criterion)(nil),             // 15: drainboard.v1.Criterion
-	(Priority)(0),                 // 16: drainboard.v1.Priority
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*Reference)(nil),             // 18: drainboard.v1.Reference
-	(Complexity)(0),               // 19: drainboard.v1.Complexity
-	(*Outcome)(nil),               // 20: drainboard.v1.Outcome
-	(*Declaration)(nil),           // 21: drainboard.v1.Declaration
-	(*Usage)(nil),                 // 22: drainboard.v1.Usage
-	(*Conversation)(nil),          // 23: drainboard.v1.Conversation
+	(*Seat)(nil),                  // 13: drainboard.v1.Seat
+	nil,                           // 14: drainboard.v1.Card.UsageEntry
+	nil,                           // 15: drainboard.v1.Card.ConversationsEntry
+	(*Criterion)(nil),             // 16: drainboard.v1.Criterion
+	(Priority)(0),                 // 17: drainboard.v1.Priority
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*Reference)(nil),             // 19: drainboard.v1.Reference
+	(Complexity)(0),               // 20: drainboard.v1.Complexity
+	(*Outcome)(nil),               // 21: drainboard.v1.Outcome
+	(*Trial)(nil),                 // 22: drainboard.v1.Trial
+	(*Declaration)(nil),           // 23: drainboard.v1.Declaration
+	(*Contract)(nil),              // 24: drainboard.v1.Contract
+	(*Usage)(nil),                 // 25: drainboard.v1.Usage
+	(*Conversation)(nil),          // 26: drainboard.v1.Conversation
 }
 var file_drainboard_v1_card_proto_depIdxs = []int32{
-	15, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
-	16, // 1: drainboard.v1.Card.priority:type_name -> drainboard.v1.Priority
-	17, // 2: drainboard.v1.Card.due:type_name -> google.protobuf.Timestamp
-	18, // 3: drainboard.v1.Card.references:type_name -> drainboard.v1.Reference
-	19, // 4: drainboard.v1.Card.complexity:type_name -> drainboard.v1.Complexity
+	16, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
+	17, // 1: drainboard.v1.Card.priority:type_name -> drainboard.v1.Priority
+	18, // 2: drainboard.v1.Card.due:type_name -> google.protobuf.Timestamp
+	19, // 3: drainboard.v1.Card.references:type_name -> drainboard.v1.Reference
+	20, // 4: drainboard.v1.Card.complexity:type_name -> drainboard.v1.Complexity
 	0,  // 5: drainboard.v1.Card.state:type_name -> drainboard.v1.CardState
 	5,  // 6: drainboard.v1.Card.waiting:type_name -> drainboard.v1.Wait
-	20, // 7: drainboard.v1.Card.outcome:type_name -> drainboard.v1.Outcome
+	21, // 7: drainboard.v1.Card.outcome:type_name -> drainboard.v1.Outcome
 	9,  // 8: drainboard.v1.Card.delivery:type_name -> drainboard.v1.Delivery
 	10, // 9: drainboard.v1.Card.waivers:type_name -> drainboard.v1.Waiver
 	6,  // 10: drainboard.v1.Card.handoff:type_name -> drainboard.v1.Handoff
 	7,  // 11: drainboard.v1.Card.landing:type_name -> drainboard.v1.Landing
-	17, // 12: drainboard.v1.Card.create_time:type_name -> google.protobuf.Timestamp
-	17, // 13: drainboard.v1.Card.update_time:type_name -> google.protobuf.Timestamp
+	18, // 12: drainboard.v1.Card.create_time:type_name -> google.protobuf.Timestamp
+	18, // 13: drainboard.v1.Card.update_time:type_name -> google.protobuf.Timestamp
 	11, // 14: drainboard.v1.Card.decisions:type_name -> drainboard.v1.Decision
-	18, // 15: drainboard.v1.Card.run_references:type_name -> drainboard.v1.Reference
+	19, // 15: drainboard.v1.Card.run_references:type_name -> drainboard.v1.Reference
 	12, // 16: drainboard.v1.Card.submission:type_name -> drainboard.v1.Submission
-	13, // 17: drainboard.v1.Card.usage:type_name -> drainboard.v1.Card.UsageEntry
-	14, // 18: drainboard.v1.Card.conversations:type_name -> drainboard.v1.Card.ConversationsEntry
-	1,  // 19: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
-	21, // 20: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
-	18, // 21: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
-	2,  // 22: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
-	8,  // 23: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
-	17, // 24: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
-	15, // 25: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
-	17, // 26: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 27: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
-	17, // 28: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
-	22, // 29: drainboard.v1.Card.UsageEntry.value:type_name -> drainboard.v1.Usage
-	23, // 30: drainboard.v1.Card.ConversationsEntry.value:type_name -> drainboard.v1.Conversation
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	14, // 17: drainboard.v1.Card.usage:type_name -> drainboard.v1.Card.UsageEntry
+	15, // 18: drainboard.v1.Card.conversations:type_name -> drainboard.v1.Card.ConversationsEntry
+	22, // 19: drainboard.v1.Card.trial:type_name -> drainboard.v1.Trial
+	13, // 20: drainboard.v1.Card.wave:type_name -> drainboard.v1.Seat
+	1,  // 21: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
+	23, // 22: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
+	19, // 23: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
+	2,  // 24: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
+	8,  // 25: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
+	18, // 26: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
+	16, // 27: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
+	18, // 28: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 29: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
+	18, // 30: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	24, // 31: drainboard.v1.Seat.contract:type_name -> drainboard.v1.Contract
+	25, // 32: drainboard.v1.Card.UsageEntry.value:type_name -> drainboard.v1.Usage
+	26, // 33: drainboard.v1.Card.ConversationsEntry.value:type_name -> drainboard.v1.Conversation
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_card_proto_init() }
@@ -1937,10 +2161,12 @@ func file_drainboard_v1_card_proto_init() {
 	if File_drainboard_v1_card_proto != nil {
 		return
 	}
+	file_drainboard_v1_board_proto_init()
 	file_drainboard_v1_criterion_proto_init()
 	file_drainboard_v1_outcome_proto_init()
 	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()
+	file_drainboard_v1_run_proto_init()
 	file_drainboard_v1_usage_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1948,7 +2174,7 @@ func file_drainboard_v1_card_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_card_proto_rawDesc), len(file_drainboard_v1_card_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -78,6 +78,10 @@ const (
 	Cause_CAUSE_USAGE_LIMIT Cause = 23
 	// The agent printed nothing for its `idle_timeout`.
 	Cause_CAUSE_SILENT Cause = 24
+	// The tests did not fail at the base and pass at the candidate.
+	Cause_CAUSE_NO_EVIDENCE Cause = 25
+	// A judge gave no verdict.
+	Cause_CAUSE_NO_VERDICT Cause = 26
 )
 
 // Enum value maps for Cause.
@@ -108,6 +112,8 @@ var (
 		22: "CAUSE_CREDENTIAL",
 		23: "CAUSE_USAGE_LIMIT",
 		24: "CAUSE_SILENT",
+		25: "CAUSE_NO_EVIDENCE",
+		26: "CAUSE_NO_VERDICT",
 	}
 	Cause_value = map[string]int32{
 		"CAUSE_UNSPECIFIED":         0,
@@ -135,6 +141,8 @@ var (
 		"CAUSE_CREDENTIAL":          22,
 		"CAUSE_USAGE_LIMIT":         23,
 		"CAUSE_SILENT":              24,
+		"CAUSE_NO_EVIDENCE":         25,
+		"CAUSE_NO_VERDICT":          26,
 	}
 )
 
@@ -226,6 +234,71 @@ func (CriterionStatus) EnumDescriptor() ([]byte, []int) {
 	return file_drainboard_v1_outcome_proto_rawDescGZIP(), []int{1}
 }
 
+// How a test command went, by its exit status and the words of common test runners.
+type TestClass int32
+
+const (
+	// It was not run.
+	TestClass_TEST_CLASS_UNSPECIFIED TestClass = 0
+	// Tests ran and passed.
+	TestClass_TEST_CLASS_PASSED TestClass = 1
+	// Tests ran and failed.
+	TestClass_TEST_CLASS_TEST_FAILURE TestClass = 2
+	// The tests could not be built or loaded.
+	TestClass_TEST_CLASS_BUILD_ERROR TestClass = 3
+	// No test ran.
+	TestClass_TEST_CLASS_NO_TESTS TestClass = 4
+	// It ran past the board's `max_runtime`.
+	TestClass_TEST_CLASS_TIMED_OUT TestClass = 5
+)
+
+// Enum value maps for TestClass.
+var (
+	TestClass_name = map[int32]string{
+		0: "TEST_CLASS_UNSPECIFIED",
+		1: "TEST_CLASS_PASSED",
+		2: "TEST_CLASS_TEST_FAILURE",
+		3: "TEST_CLASS_BUILD_ERROR",
+		4: "TEST_CLASS_NO_TESTS",
+		5: "TEST_CLASS_TIMED_OUT",
+	}
+	TestClass_value = map[string]int32{
+		"TEST_CLASS_UNSPECIFIED":  0,
+		"TEST_CLASS_PASSED":       1,
+		"TEST_CLASS_TEST_FAILURE": 2,
+		"TEST_CLASS_BUILD_ERROR":  3,
+		"TEST_CLASS_NO_TESTS":     4,
+		"TEST_CLASS_TIMED_OUT":    5,
+	}
+)
+
+func (x TestClass) Enum() *TestClass {
+	p := new(TestClass)
+	*p = x
+	return p
+}
+
+func (x TestClass) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (TestClass) Descriptor() protoreflect.EnumDescriptor {
+	return file_drainboard_v1_outcome_proto_enumTypes[2].Descriptor()
+}
+
+func (TestClass) Type() protoreflect.EnumType {
+	return &file_drainboard_v1_outcome_proto_enumTypes[2]
+}
+
+func (x TestClass) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use TestClass.Descriptor instead.
+func (TestClass) EnumDescriptor() ([]byte, []int) {
+	return file_drainboard_v1_outcome_proto_rawDescGZIP(), []int{2}
+}
+
 // The append-only record of an ended run: what the system observed, judged on the run's contract.
 // On a card or a run it leaves out command output, the write set and the feedback; GetOutcome has them.
 type Outcome struct {
@@ -279,6 +352,8 @@ type Outcome struct {
 	ResetTime *timestamppb.Timestamp `protobuf:"bytes,23,opt,name=reset_time,json=resetTime,proto3" json:"reset_time,omitempty"`
 	// Tests that the candidate deletes or skips, as far as its diff shows, up to 100.
 	WeakenedTests []string `protobuf:"bytes,24,rep,name=weakened_tests,json=weakenedTests,proto3" json:"weakened_tests,omitempty"`
+	// For an evidence gate: how the tests went.
+	Evidence      *Evidence `protobuf:"bytes,30,opt,name=evidence,proto3" json:"evidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -477,6 +552,13 @@ func (x *Outcome) GetResetTime() *timestamppb.Timestamp {
 func (x *Outcome) GetWeakenedTests() []string {
 	if x != nil {
 		return x.WeakenedTests
+	}
+	return nil
+}
+
+func (x *Outcome) GetEvidence() *Evidence {
+	if x != nil {
+		return x.Evidence
 	}
 	return nil
 }
@@ -683,11 +765,139 @@ func (x *Declaration) GetReview() bool {
 	return false
 }
 
+// What the same tests did before and after a card's work.
+type Evidence struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At the base, with the candidate's test files laid over it.
+	Base *TestRun `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	// At the candidate.
+	Candidate *TestRun `protobuf:"bytes,2,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	// The test files that the candidate adds, changes or deletes, up to 100.
+	TestFiles     []string `protobuf:"bytes,3,rep,name=test_files,json=testFiles,proto3" json:"test_files,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evidence) Reset() {
+	*x = Evidence{}
+	mi := &file_drainboard_v1_outcome_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evidence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evidence) ProtoMessage() {}
+
+func (x *Evidence) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_outcome_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
+func (*Evidence) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_outcome_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Evidence) GetBase() *TestRun {
+	if x != nil {
+		return x.Base
+	}
+	return nil
+}
+
+func (x *Evidence) GetCandidate() *TestRun {
+	if x != nil {
+		return x.Candidate
+	}
+	return nil
+}
+
+func (x *Evidence) GetTestFiles() []string {
+	if x != nil {
+		return x.TestFiles
+	}
+	return nil
+}
+
+// One run of a test command.
+type TestRun struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How it went.
+	Class TestClass `protobuf:"varint,1,opt,name=class,proto3,enum=drainboard.v1.TestClass" json:"class,omitempty"`
+	// Its exit status.
+	ExitStatus int32 `protobuf:"varint,2,opt,name=exit_status,json=exitStatus,proto3" json:"exit_status,omitempty"`
+	// The end of its output.
+	Output        string `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestRun) Reset() {
+	*x = TestRun{}
+	mi := &file_drainboard_v1_outcome_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestRun) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestRun) ProtoMessage() {}
+
+func (x *TestRun) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_v1_outcome_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestRun.ProtoReflect.Descriptor instead.
+func (*TestRun) Descriptor() ([]byte, []int) {
+	return file_drainboard_v1_outcome_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *TestRun) GetClass() TestClass {
+	if x != nil {
+		return x.Class
+	}
+	return TestClass_TEST_CLASS_UNSPECIFIED
+}
+
+func (x *TestRun) GetExitStatus() int32 {
+	if x != nil {
+		return x.ExitStatus
+	}
+	return 0
+}
+
+func (x *TestRun) GetOutput() string {
+	if x != nil {
+		return x.Output
+	}
+	return ""
+}
+
 var File_drainboard_v1_outcome_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdrainboard/v1/outcome.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\a\n" +
+	"\x1bdrainboard/v1/outcome.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcc\a\n" +
 	"\aOutcome\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x1c\n" +
 	"\tsucceeded\x18\x02 \x01(\bR\tsucceeded\x12*\n" +
@@ -717,7 +927,8 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\fconversation\x18\x16 \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x129\n" +
 	"\n" +
 	"reset_time\x18\x17 \x01(\v2\x1a.google.protobuf.TimestampR\tresetTime\x12%\n" +
-	"\x0eweakened_tests\x18\x18 \x03(\tR\rweakenedTestsB\x0e\n" +
+	"\x0eweakened_tests\x18\x18 \x03(\tR\rweakenedTests\x123\n" +
+	"\bevidence\x18\x1e \x01(\v2\x17.drainboard.v1.EvidenceR\bevidenceB\x0e\n" +
 	"\f_exit_status\"\xba\x01\n" +
 	"\x0fCriterionResult\x126\n" +
 	"\tcriterion\x18\x01 \x01(\v2\x18.drainboard.v1.CriterionR\tcriterion\x126\n" +
@@ -736,7 +947,17 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\afailure\x18\b \x01(\tR\afailure\x12\x18\n" +
 	"\arelease\x18\t \x01(\tR\arelease\x12\x16\n" +
 	"\x06review\x18\n" +
-	" \x01(\bR\x06review*\xd9\x04\n" +
+	" \x01(\bR\x06review\"\x8b\x01\n" +
+	"\bEvidence\x12*\n" +
+	"\x04base\x18\x01 \x01(\v2\x16.drainboard.v1.TestRunR\x04base\x124\n" +
+	"\tcandidate\x18\x02 \x01(\v2\x16.drainboard.v1.TestRunR\tcandidate\x12\x1d\n" +
+	"\n" +
+	"test_files\x18\x03 \x03(\tR\ttestFiles\"r\n" +
+	"\aTestRun\x12.\n" +
+	"\x05class\x18\x01 \x01(\x0e2\x18.drainboard.v1.TestClassR\x05class\x12\x1f\n" +
+	"\vexit_status\x18\x02 \x01(\x05R\n" +
+	"exitStatus\x12\x16\n" +
+	"\x06output\x18\x03 \x01(\tR\x06output*\x86\x05\n" +
 	"\x05Cause\x12\x15\n" +
 	"\x11CAUSE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CAUSE_SETUP_FAILED\x10\x01\x12\x16\n" +
@@ -764,13 +985,22 @@ const file_drainboard_v1_outcome_proto_rawDesc = "" +
 	"\x14CAUSE_COMMIT_MISSING\x10\x15\x12\x14\n" +
 	"\x10CAUSE_CREDENTIAL\x10\x16\x12\x15\n" +
 	"\x11CAUSE_USAGE_LIMIT\x10\x17\x12\x10\n" +
-	"\fCAUSE_SILENT\x10\x18*\xa9\x01\n" +
+	"\fCAUSE_SILENT\x10\x18\x12\x15\n" +
+	"\x11CAUSE_NO_EVIDENCE\x10\x19\x12\x14\n" +
+	"\x10CAUSE_NO_VERDICT\x10\x1a*\xa9\x01\n" +
 	"\x0fCriterionStatus\x12 \n" +
 	"\x1cCRITERION_STATUS_UNSPECIFIED\x10\x00\x12\x1b\n" +
 	"\x17CRITERION_STATUS_PASSED\x10\x01\x12\x1b\n" +
 	"\x17CRITERION_STATUS_FAILED\x10\x02\x12\x1b\n" +
 	"\x17CRITERION_STATUS_WAIVED\x10\x03\x12\x1d\n" +
-	"\x19CRITERION_STATUS_UNPROVEN\x10\x04B\xbb\x01\n" +
+	"\x19CRITERION_STATUS_UNPROVEN\x10\x04*\xaa\x01\n" +
+	"\tTestClass\x12\x1a\n" +
+	"\x16TEST_CLASS_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11TEST_CLASS_PASSED\x10\x01\x12\x1b\n" +
+	"\x17TEST_CLASS_TEST_FAILURE\x10\x02\x12\x1a\n" +
+	"\x16TEST_CLASS_BUILD_ERROR\x10\x03\x12\x17\n" +
+	"\x13TEST_CLASS_NO_TESTS\x10\x04\x12\x18\n" +
+	"\x14TEST_CLASS_TIMED_OUT\x10\x05B\xbb\x01\n" +
 	"\x11com.drainboard.v1B\fOutcomeProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -785,36 +1015,43 @@ func file_drainboard_v1_outcome_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_outcome_proto_rawDescData
 }
 
-var file_drainboard_v1_outcome_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_drainboard_v1_outcome_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_drainboard_v1_outcome_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_drainboard_v1_outcome_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_drainboard_v1_outcome_proto_goTypes = []any{
 	(Cause)(0),                    // 0: drainboard.v1.Cause
 	(CriterionStatus)(0),          // 1: drainboard.v1.CriterionStatus
-	(*Outcome)(nil),               // 2: drainboard.v1.Outcome
-	(*CriterionResult)(nil),       // 3: drainboard.v1.CriterionResult
-	(*Declaration)(nil),           // 4: drainboard.v1.Declaration
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
-	(*Usage)(nil),                 // 6: drainboard.v1.Usage
-	(*Conversation)(nil),          // 7: drainboard.v1.Conversation
-	(*Criterion)(nil),             // 8: drainboard.v1.Criterion
-	(*structpb.Struct)(nil),       // 9: google.protobuf.Struct
+	(TestClass)(0),                // 2: drainboard.v1.TestClass
+	(*Outcome)(nil),               // 3: drainboard.v1.Outcome
+	(*CriterionResult)(nil),       // 4: drainboard.v1.CriterionResult
+	(*Declaration)(nil),           // 5: drainboard.v1.Declaration
+	(*Evidence)(nil),              // 6: drainboard.v1.Evidence
+	(*TestRun)(nil),               // 7: drainboard.v1.TestRun
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Usage)(nil),                 // 9: drainboard.v1.Usage
+	(*Conversation)(nil),          // 10: drainboard.v1.Conversation
+	(*Criterion)(nil),             // 11: drainboard.v1.Criterion
+	(*structpb.Struct)(nil),       // 12: google.protobuf.Struct
 }
 var file_drainboard_v1_outcome_proto_depIdxs = []int32{
 	0,  // 0: drainboard.v1.Outcome.cause:type_name -> drainboard.v1.Cause
-	3,  // 1: drainboard.v1.Outcome.criteria:type_name -> drainboard.v1.CriterionResult
-	4,  // 2: drainboard.v1.Outcome.declaration:type_name -> drainboard.v1.Declaration
-	5,  // 3: drainboard.v1.Outcome.observe_time:type_name -> google.protobuf.Timestamp
-	6,  // 4: drainboard.v1.Outcome.usage:type_name -> drainboard.v1.Usage
-	7,  // 5: drainboard.v1.Outcome.conversation:type_name -> drainboard.v1.Conversation
-	5,  // 6: drainboard.v1.Outcome.reset_time:type_name -> google.protobuf.Timestamp
-	8,  // 7: drainboard.v1.CriterionResult.criterion:type_name -> drainboard.v1.Criterion
-	1,  // 8: drainboard.v1.CriterionResult.status:type_name -> drainboard.v1.CriterionStatus
-	9,  // 9: drainboard.v1.Declaration.handoff:type_name -> google.protobuf.Struct
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	4,  // 1: drainboard.v1.Outcome.criteria:type_name -> drainboard.v1.CriterionResult
+	5,  // 2: drainboard.v1.Outcome.declaration:type_name -> drainboard.v1.Declaration
+	8,  // 3: drainboard.v1.Outcome.observe_time:type_name -> google.protobuf.Timestamp
+	9,  // 4: drainboard.v1.Outcome.usage:type_name -> drainboard.v1.Usage
+	10, // 5: drainboard.v1.Outcome.conversation:type_name -> drainboard.v1.Conversation
+	8,  // 6: drainboard.v1.Outcome.reset_time:type_name -> google.protobuf.Timestamp
+	6,  // 7: drainboard.v1.Outcome.evidence:type_name -> drainboard.v1.Evidence
+	11, // 8: drainboard.v1.CriterionResult.criterion:type_name -> drainboard.v1.Criterion
+	1,  // 9: drainboard.v1.CriterionResult.status:type_name -> drainboard.v1.CriterionStatus
+	12, // 10: drainboard.v1.Declaration.handoff:type_name -> google.protobuf.Struct
+	7,  // 11: drainboard.v1.Evidence.base:type_name -> drainboard.v1.TestRun
+	7,  // 12: drainboard.v1.Evidence.candidate:type_name -> drainboard.v1.TestRun
+	2,  // 13: drainboard.v1.TestRun.class:type_name -> drainboard.v1.TestClass
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_outcome_proto_init() }
@@ -830,8 +1067,8 @@ func file_drainboard_v1_outcome_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_outcome_proto_rawDesc), len(file_drainboard_v1_outcome_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   3,
+			NumEnums:      3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -85,7 +85,7 @@ type Report struct {
 	// The earliest delivery that it includes.
 	Since *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=since,proto3" json:"since,omitempty"`
 	// The cards that were delivered, riskiest first, up to 1,000. First come those that weakened tests, then
-	// those that nothing proved, then those with criteria left unproven.
+	// those with a flaky check, those that nothing proved, then those with criteria left unproven.
 	Landed []*Landed `protobuf:"bytes,2,rep,name=landed,proto3" json:"landed,omitempty"`
 	// How many cards were delivered.
 	LandedCount int32 `protobuf:"varint,3,opt,name=landed_count,json=landedCount,proto3" json:"landed_count,omitempty"`

@@ -126,7 +126,9 @@ type Run struct {
 	// The name of its agent's fallback.
 	Fallback string `protobuf:"bytes,20,opt,name=fallback,proto3" json:"fallback,omitempty"`
 	// How many of the card's notes its agent was told.
-	NotesTold     int32 `protobuf:"varint,21,opt,name=notes_told,json=notesTold,proto3" json:"notes_told,omitempty"`
+	NotesTold int32 `protobuf:"varint,21,opt,name=notes_told,json=notesTold,proto3" json:"notes_told,omitempty"`
+	// The gate that it tries its card at, if it does no work on the card. Its outcome is then not the card's.
+	Trial         *Trial `protobuf:"bytes,30,opt,name=trial,proto3" json:"trial,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +310,13 @@ func (x *Run) GetNotesTold() int32 {
 	return 0
 }
 
+func (x *Run) GetTrial() *Trial {
+	if x != nil {
+		return x.Trial
+	}
+	return nil
+}
+
 // Work that was made outside a lane.
 type Citation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -409,7 +418,11 @@ type Contract struct {
 	// Whether the criteria are for information only, because a later column does the work. No handle is run.
 	SkipHandles bool `protobuf:"varint,12,opt,name=skip_handles,json=skipHandles,proto3" json:"skip_handles,omitempty"`
 	// The card's complexity.
-	Complexity    Complexity `protobuf:"varint,13,opt,name=complexity,proto3,enum=drainboard.v1.Complexity" json:"complexity,omitempty"`
+	Complexity Complexity `protobuf:"varint,13,opt,name=complexity,proto3,enum=drainboard.v1.Complexity" json:"complexity,omitempty"`
+	// Whether its one criterion's command must also fail at the base, with the candidate's test files laid over that.
+	Evidence bool `protobuf:"varint,20,opt,name=evidence,proto3" json:"evidence,omitempty"`
+	// Whether its agent judges the card's work, and must give a verdict.
+	Judge         bool `protobuf:"varint,21,opt,name=judge,proto3" json:"judge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -533,6 +546,20 @@ func (x *Contract) GetComplexity() Complexity {
 		return x.Complexity
 	}
 	return Complexity_COMPLEXITY_UNSPECIFIED
+}
+
+func (x *Contract) GetEvidence() bool {
+	if x != nil {
+		return x.Evidence
+	}
+	return false
+}
+
+func (x *Contract) GetJudge() bool {
+	if x != nil {
+		return x.Judge
+	}
+	return false
 }
 
 // The request of GetRun.
@@ -878,7 +905,7 @@ var File_drainboard_v1_run_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\x06\n" +
+	"\x17drainboard/v1/run.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adrainboard/v1/access.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd8\x06\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x16\n" +
@@ -907,12 +934,13 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\vdeclaration\x18\x13 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1a\n" +
 	"\bfallback\x18\x14 \x01(\tR\bfallback\x12\x1d\n" +
 	"\n" +
-	"notes_told\x18\x15 \x01(\x05R\tnotesTold\"\x95\x01\n" +
+	"notes_told\x18\x15 \x01(\x05R\tnotesTold\x12*\n" +
+	"\x05trial\x18\x1e \x01(\v2\x14.drainboard.v1.TrialR\x05trial\"\x95\x01\n" +
 	"\bCitation\x12\x16\n" +
 	"\x06commit\x18\x01 \x01(\tR\x06commit\x12<\n" +
 	"\vdeclaration\x18\x02 \x01(\v2\x1a.drainboard.v1.DeclarationR\vdeclaration\x12\x1b\n" +
 	"\tkeep_only\x18\x03 \x01(\bR\bkeepOnly\x12\x16\n" +
-	"\x06author\x18\x04 \x01(\tR\x06author\"\xb1\x04\n" +
+	"\x06author\x18\x04 \x01(\tR\x06author\"\xe3\x04\n" +
 	"\bContract\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x124\n" +
@@ -932,7 +960,9 @@ const file_drainboard_v1_run_proto_rawDesc = "" +
 	"\fskip_handles\x18\f \x01(\bR\vskipHandles\x129\n" +
 	"\n" +
 	"complexity\x18\r \x01(\x0e2\x19.drainboard.v1.ComplexityR\n" +
-	"complexity\"L\n" +
+	"complexity\x12\x1a\n" +
+	"\bevidence\x18\x14 \x01(\bR\bevidence\x12\x14\n" +
+	"\x05judge\x18\x15 \x01(\bR\x05judge\"L\n" +
 	"\rGetRunRequest\x12\x1f\n" +
 	"\x05board\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x05board\x12\x1a\n" +
 	"\x03run\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\"\x99\x01\n" +
@@ -997,12 +1027,13 @@ var file_drainboard_v1_run_proto_goTypes = []any{
 	(*Reference)(nil),             // 12: drainboard.v1.Reference
 	(*Usage)(nil),                 // 13: drainboard.v1.Usage
 	(*Declaration)(nil),           // 14: drainboard.v1.Declaration
-	(*Criterion)(nil),             // 15: drainboard.v1.Criterion
-	(Priority)(0),                 // 16: drainboard.v1.Priority
-	(*Workspace)(nil),             // 17: drainboard.v1.Workspace
-	(*durationpb.Duration)(nil),   // 18: google.protobuf.Duration
-	(*Completion)(nil),            // 19: drainboard.v1.Completion
-	(Complexity)(0),               // 20: drainboard.v1.Complexity
+	(*Trial)(nil),                 // 15: drainboard.v1.Trial
+	(*Criterion)(nil),             // 16: drainboard.v1.Criterion
+	(Priority)(0),                 // 17: drainboard.v1.Priority
+	(*Workspace)(nil),             // 18: drainboard.v1.Workspace
+	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
+	(*Completion)(nil),            // 20: drainboard.v1.Completion
+	(Complexity)(0),               // 21: drainboard.v1.Complexity
 }
 var file_drainboard_v1_run_proto_depIdxs = []int32{
 	3,  // 0: drainboard.v1.Run.contract:type_name -> drainboard.v1.Contract
@@ -1015,26 +1046,27 @@ var file_drainboard_v1_run_proto_depIdxs = []int32{
 	2,  // 7: drainboard.v1.Run.citation:type_name -> drainboard.v1.Citation
 	13, // 8: drainboard.v1.Run.usage:type_name -> drainboard.v1.Usage
 	14, // 9: drainboard.v1.Run.declaration:type_name -> drainboard.v1.Declaration
-	14, // 10: drainboard.v1.Citation.declaration:type_name -> drainboard.v1.Declaration
-	15, // 11: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
-	16, // 12: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
-	17, // 13: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
-	18, // 14: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
-	19, // 15: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
-	20, // 16: drainboard.v1.Contract.complexity:type_name -> drainboard.v1.Complexity
-	1,  // 17: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
-	9,  // 18: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
-	4,  // 19: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
-	5,  // 20: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
-	7,  // 21: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
-	1,  // 22: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
-	6,  // 23: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
-	8,  // 24: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
-	22, // [22:25] is the sub-list for method output_type
-	19, // [19:22] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	15, // 10: drainboard.v1.Run.trial:type_name -> drainboard.v1.Trial
+	14, // 11: drainboard.v1.Citation.declaration:type_name -> drainboard.v1.Declaration
+	16, // 12: drainboard.v1.Contract.criteria:type_name -> drainboard.v1.Criterion
+	17, // 13: drainboard.v1.Contract.priority:type_name -> drainboard.v1.Priority
+	18, // 14: drainboard.v1.Contract.workspace:type_name -> drainboard.v1.Workspace
+	19, // 15: drainboard.v1.Contract.max_runtime:type_name -> google.protobuf.Duration
+	20, // 16: drainboard.v1.Contract.completion:type_name -> drainboard.v1.Completion
+	21, // 17: drainboard.v1.Contract.complexity:type_name -> drainboard.v1.Complexity
+	1,  // 18: drainboard.v1.ListRunsResponse.runs:type_name -> drainboard.v1.Run
+	9,  // 19: drainboard.v1.CheckDriftResponse.drifts:type_name -> drainboard.v1.Drift
+	4,  // 20: drainboard.v1.RunService.GetRun:input_type -> drainboard.v1.GetRunRequest
+	5,  // 21: drainboard.v1.RunService.ListRuns:input_type -> drainboard.v1.ListRunsRequest
+	7,  // 22: drainboard.v1.RunService.CheckDrift:input_type -> drainboard.v1.CheckDriftRequest
+	1,  // 23: drainboard.v1.RunService.GetRun:output_type -> drainboard.v1.Run
+	6,  // 24: drainboard.v1.RunService.ListRuns:output_type -> drainboard.v1.ListRunsResponse
+	8,  // 25: drainboard.v1.RunService.CheckDrift:output_type -> drainboard.v1.CheckDriftResponse
+	23, // [23:26] is the sub-list for method output_type
+	20, // [20:23] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_run_proto_init() }

@@ -133,6 +133,59 @@ func (Confinement) EnumDescriptor() ([]byte, []int) {
 	return file_drainboard_v1_workspace_proto_rawDescGZIP(), []int{1}
 }
 
+// How a card's work is put on the target. Either way, a commit has trailers that name the card and the run.
+type MergeStyle int32
+
+const (
+	// The same as MERGE_STYLE_MERGE.
+	MergeStyle_MERGE_STYLE_UNSPECIFIED MergeStyle = 0
+	// With the agent's own commits.
+	MergeStyle_MERGE_STYLE_MERGE MergeStyle = 1
+	// As one commit.
+	MergeStyle_MERGE_STYLE_SQUASH MergeStyle = 2
+)
+
+// Enum value maps for MergeStyle.
+var (
+	MergeStyle_name = map[int32]string{
+		0: "MERGE_STYLE_UNSPECIFIED",
+		1: "MERGE_STYLE_MERGE",
+		2: "MERGE_STYLE_SQUASH",
+	}
+	MergeStyle_value = map[string]int32{
+		"MERGE_STYLE_UNSPECIFIED": 0,
+		"MERGE_STYLE_MERGE":       1,
+		"MERGE_STYLE_SQUASH":      2,
+	}
+)
+
+func (x MergeStyle) Enum() *MergeStyle {
+	p := new(MergeStyle)
+	*p = x
+	return p
+}
+
+func (x MergeStyle) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (MergeStyle) Descriptor() protoreflect.EnumDescriptor {
+	return file_drainboard_v1_workspace_proto_enumTypes[2].Descriptor()
+}
+
+func (MergeStyle) Type() protoreflect.EnumType {
+	return &file_drainboard_v1_workspace_proto_enumTypes[2]
+}
+
+func (x MergeStyle) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use MergeStyle.Descriptor instead.
+func (MergeStyle) EnumDescriptor() ([]byte, []int) {
+	return file_drainboard_v1_workspace_proto_rawDescGZIP(), []int{2}
+}
+
 // One git repository, with the branch that work lands on and the commands that ready and check it.
 type Workspace struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -167,7 +220,11 @@ type Workspace struct {
 	// What code in a lane is kept from.
 	Confinement Confinement `protobuf:"varint,15,opt,name=confinement,proto3,enum=drainboard.v1.Confinement" json:"confinement,omitempty"`
 	// More paths on the lane host that code in a lane may write under `strict` confinement. `~` is the home.
-	Writable      []string `protobuf:"bytes,16,rep,name=writable,proto3" json:"writable,omitempty"`
+	Writable []string `protobuf:"bytes,16,rep,name=writable,proto3" json:"writable,omitempty"`
+	// How a card's work is put on the target.
+	Style MergeStyle `protobuf:"varint,17,opt,name=style,proto3,enum=drainboard.v1.MergeStyle" json:"style,omitempty"`
+	// Globs of test files and their fixtures, besides those with the usual names, for evidence gates.
+	TestFiles     []string `protobuf:"bytes,18,rep,name=test_files,json=testFiles,proto3" json:"test_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -314,6 +371,20 @@ func (x *Workspace) GetWritable() []string {
 	return nil
 }
 
+func (x *Workspace) GetStyle() MergeStyle {
+	if x != nil {
+		return x.Style
+	}
+	return MergeStyle_MERGE_STYLE_UNSPECIFIED
+}
+
+func (x *Workspace) GetTestFiles() []string {
+	if x != nil {
+		return x.TestFiles
+	}
+	return nil
+}
+
 // The models of one agent. An empty one leaves the agent's own.
 type Models struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -382,7 +453,7 @@ var File_drainboard_v1_workspace_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddrainboard/v1/workspace.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\"\xe1\b\n" +
+	"\x1ddrainboard/v1/workspace.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\"\xcb\t\n" +
 	"\tWorkspace\x12\xf1\x02\n" +
 	"\n" +
 	"repository\x18\x01 \x01(\tB\xd0\x02\xbaH\xcc\x02\xba\x01\xad\x01\n" +
@@ -405,7 +476,10 @@ const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\x06models\x18\r \x03(\v2$.drainboard.v1.Workspace.ModelsEntryR\x06models\x122\n" +
 	"\x0fprompt_template\x18\x0e \x01(\tB\t\xbaH\x06r\x04(\x80\x80\x10R\x0epromptTemplate\x12F\n" +
 	"\vconfinement\x18\x0f \x01(\x0e2\x1a.drainboard.v1.ConfinementB\b\xbaH\x05\x82\x01\x02\x10\x01R\vconfinement\x128\n" +
-	"\bwritable\x18\x10 \x03(\tB\x1c\xbaH\x19\x92\x01\x16\"\x14r\x122\x10^(/|~/)[^\\x00]*$R\bwritable\x1aP\n" +
+	"\bwritable\x18\x10 \x03(\tB\x1c\xbaH\x19\x92\x01\x16\"\x14r\x122\x10^(/|~/)[^\\x00]*$R\bwritable\x129\n" +
+	"\x05style\x18\x11 \x01(\x0e2\x19.drainboard.v1.MergeStyleB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05style\x12-\n" +
+	"\n" +
+	"test_files\x18\x12 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\ttestFiles\x1aP\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.drainboard.v1.ModelsR\x05value:\x028\x01\"g\n" +
@@ -421,7 +495,12 @@ const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\x17CONFINEMENT_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CONFINEMENT_STANDARD\x10\x01\x12\x16\n" +
 	"\x12CONFINEMENT_STRICT\x10\x02\x12\x14\n" +
-	"\x10CONFINEMENT_NONE\x10\x03B\xbd\x01\n" +
+	"\x10CONFINEMENT_NONE\x10\x03*X\n" +
+	"\n" +
+	"MergeStyle\x12\x1b\n" +
+	"\x17MERGE_STYLE_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11MERGE_STYLE_MERGE\x10\x01\x12\x16\n" +
+	"\x12MERGE_STYLE_SQUASH\x10\x02B\xbd\x01\n" +
 	"\x11com.drainboard.v1B\x0eWorkspaceProtoP\x01ZCgithub.com/drainboard/drainboard/pkg/gen/drainboard/v1;drainboardv1\xa2\x02\x03DXX\xaa\x02\rDrainboard.V1\xca\x02\rDrainboard\\V1\xe2\x02\x19Drainboard\\V1\\GPBMetadata\xea\x02\x0eDrainboard::V1b\x06proto3"
 
 var (
@@ -436,25 +515,27 @@ func file_drainboard_v1_workspace_proto_rawDescGZIP() []byte {
 	return file_drainboard_v1_workspace_proto_rawDescData
 }
 
-var file_drainboard_v1_workspace_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_drainboard_v1_workspace_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_drainboard_v1_workspace_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_drainboard_v1_workspace_proto_goTypes = []any{
 	(LandingMode)(0),  // 0: drainboard.v1.LandingMode
 	(Confinement)(0),  // 1: drainboard.v1.Confinement
-	(*Workspace)(nil), // 2: drainboard.v1.Workspace
-	(*Models)(nil),    // 3: drainboard.v1.Models
-	nil,               // 4: drainboard.v1.Workspace.ModelsEntry
+	(MergeStyle)(0),   // 2: drainboard.v1.MergeStyle
+	(*Workspace)(nil), // 3: drainboard.v1.Workspace
+	(*Models)(nil),    // 4: drainboard.v1.Models
+	nil,               // 5: drainboard.v1.Workspace.ModelsEntry
 }
 var file_drainboard_v1_workspace_proto_depIdxs = []int32{
 	0, // 0: drainboard.v1.Workspace.landing:type_name -> drainboard.v1.LandingMode
-	4, // 1: drainboard.v1.Workspace.models:type_name -> drainboard.v1.Workspace.ModelsEntry
+	5, // 1: drainboard.v1.Workspace.models:type_name -> drainboard.v1.Workspace.ModelsEntry
 	1, // 2: drainboard.v1.Workspace.confinement:type_name -> drainboard.v1.Confinement
-	3, // 3: drainboard.v1.Workspace.ModelsEntry.value:type_name -> drainboard.v1.Models
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 3: drainboard.v1.Workspace.style:type_name -> drainboard.v1.MergeStyle
+	4, // 4: drainboard.v1.Workspace.ModelsEntry.value:type_name -> drainboard.v1.Models
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_workspace_proto_init() }
@@ -468,7 +549,7 @@ func file_drainboard_v1_workspace_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_v1_workspace_proto_rawDesc), len(file_drainboard_v1_workspace_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,

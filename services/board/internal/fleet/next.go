@@ -35,7 +35,10 @@ func (s Service) NextWork(ctx context.Context, request *fleetv1.NextWorkRequest)
 	if err != nil {
 		return nil, err
 	}
-	toRun := slices.DeleteFunc(scene.InStep(rules.StepCited, rules.StepRecheck), func(key string) bool { return !scene.TakeLane(key) })
+	toRun := slices.DeleteFunc(scene.InStep(rules.StepCited, rules.StepRecheck, rules.StepJudge), func(key string) bool {
+		_, _, ok := scene.TakeLane(key)
+		return !ok
+	})
 	if request.GetManual() || rules.Starting(scene.Board) {
 		picked, err := pick(ctx, r, scene)
 		if err != nil {

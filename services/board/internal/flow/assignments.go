@@ -2,6 +2,8 @@ package flow
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -29,7 +31,7 @@ func (tx *Tx) watch(card *v1.Card) {
 		Id: card.GetLanding().GetAssignment(), Host: card.GetLanding().GetHost(),
 		Task: &fleetv1.Assignment_Watch{Watch: &fleetv1.WatchTask{
 			Workspace: tx.Board.GetWorkspace(), Handoff: card.GetHandoff(),
-			Obstructed: rules.Obstructed(card), Look: card.GetLanding().GetLooking(),
+			Obstructed: rules.Obstructed(card), Look: card.GetLanding().GetLooking(), RedCommit: card.GetLanding().GetRedCommit(),
 		}},
 	})
 }
@@ -46,9 +48,9 @@ func (tx *Tx) saveAssignments(ctx context.Context, dirty []*tracked) error {
 		if id := t.before.GetLanding().GetAssignment(); id != "" && id != t.card.GetLanding().GetAssignment() {
 			ended = append(ended, id)
 		}
-		if err := tx.savePermit(ctx, t); err != nil {
-			return err
-		}
+	}
+	if err := tx.savePermits(ctx, dirty); err != nil {
+		return err
 	}
 	if err := tx.reorder(ctx, ended, tx.Queries.DeleteAssignments); err != nil {
 		return err
@@ -82,13 +84,38 @@ func (tx *Tx) reorder(ctx context.Context, ids []string, change func(context.Con
 	return err
 }
 
-// savePermit takes or gives up the target's permit, as a card now says.
-func (tx *Tx) savePermit(ctx context.Context, t *tracked) error {
-	switch had, has := t.before.GetLanding().GetPermit() != nil, t.card.GetLanding().GetPermit() != nil; {
-	case has && !had:
-		return tx.Queries.CreatePermit(ctx, store.CreatePermitParams{Tenant: tx.Tenant, Target: rules.Target(tx.Board), Board: tx.Key, Card: t.card.GetKey()})
-	case had && !has:
-		return tx.Queries.DeletePermit(ctx, tx.Tenant, tx.Key, t.card.GetKey())
+// savePermits gives up and then takes the target's permit, as the cards now say.
+func (tx *Tx) savePermits(ctx context.Context, dirty []*tracked) error {
+	var err error
+	for _, t := range dirty {
+		if rules.HoldsTarget(t.before) && !rules.HoldsTarget(t.card) {
+			err = errors.Join(err, tx.Queries.DeletePermit(ctx, tx.Tenant, tx.Key, t.card.GetKey()))
+		}
+	}
+	for _, t := range dirty {
+		if rules.HoldsTarget(t.card) && !rules.HoldsTarget(t.before) {
+			err = errors.Join(err, tx.Queries.CreatePermit(ctx, store.CreatePermitParams{Tenant: tx.Tenant, Target: rules.Target(tx.Board), Board: tx.Key, Card: t.card.GetKey()}))
+		}
+	}
+	return err
+}
+
+// disband sends back to the queue the rest of each batch that a card has left, since that ends its assignment.
+func (tx *Tx) disband(ctx context.Context) error {
+	for _, t := range slices.Clone(tx.order) {
+		was := t.before.GetLanding()
+		if was.GetAssignment() == t.card.GetLanding().GetAssignment() {
+			continue
+		}
+		batch, err := tx.All(ctx, was.GetBatch())
+		if err != nil {
+			return err
+		}
+		for _, card := range batch {
+			if card.GetLanding().GetAssignment() == was.GetAssignment() {
+				tx.Requeue(card, t.card.GetKey()+" has left its batch")
+			}
+		}
 	}
 	return nil
 }

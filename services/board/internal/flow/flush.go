@@ -24,6 +24,9 @@ func (tx *Tx) flush(ctx context.Context) error {
 	if err := tx.refuseBadLinks(ctx); err != nil {
 		return err
 	}
+	if err := tx.disband(ctx); err != nil {
+		return err
+	}
 	for _, t := range tx.order {
 		tx.watch(t.card)
 	}
@@ -76,7 +79,7 @@ func (tx *Tx) saveCards(ctx context.Context, dirty []*tracked) error {
 		rows.Archived = append(rows.Archived, card.GetArchived())
 		rows.Counted = append(rows.Counted, rules.Counted(tx.Board, card))
 		rows.Person = append(rows.Person, rules.NeedsPerson(tx.Board, card))
-		rows.Fallbacks = append(rows.Fallbacks, card.GetFallback())
+		rows.Agents = append(rows.Agents, rules.Named(card))
 		rows.Delivered = append(rows.Delivered, card.GetDelivery().GetDeliverTime().AsTime().UnixMicro())
 		rows.Ranks = append(rows.Ranks, rules.Rank(card))
 		rows.Positions = append(rows.Positions, t.position)

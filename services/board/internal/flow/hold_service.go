@@ -61,8 +61,8 @@ func (f *Flow) writeHeld(ctx context.Context, command Command, claim *fleetv1.Ho
 		if err != nil {
 			return err
 		}
-		if run.GetCard() == "" {
-			return rpc.Refuse("NO_CARD", "a scout has no card: put all that you have to say in your report")
+		if run.GetCard() == "" || run.GetTrial() != nil {
+			return rpc.Refuse("NO_CARD", "a scout or a judge works no card: put all that you have to say in your result")
 		}
 		card, err := tx.Card(ctx, run.GetCard())
 		if err != nil {

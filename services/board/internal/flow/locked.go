@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -87,6 +88,9 @@ func (l *lockedBoard) save(ctx context.Context) error {
 	if err := l.promote(ctx); err != nil {
 		return err
 	}
+	if err := l.marshalWaves(ctx); err != nil {
+		return err
+	}
 	if err := l.restIfIdle(ctx); err != nil {
 		return err
 	}
@@ -135,7 +139,7 @@ func (l *lockedBoard) restIfIdle(ctx context.Context) error {
 	if !rules.MayRest(l.board) {
 		return nil
 	}
-	if active, err := l.active(ctx); err != nil || len(active) > 0 {
+	if active, err := l.active(ctx); err != nil || slices.ContainsFunc(active, func(c rules.Claim) bool { return c.Step != rules.StepJudge }) {
 		return err
 	}
 	scene, err := l.Scene(ctx, l.board)
@@ -150,6 +154,6 @@ func (l *lockedBoard) restIfIdle(ctx context.Context) error {
 		return err
 	}
 	tx := l.begin("runner")
-	tx.Rest(waiting)
+	tx.Rest(waiting + len(scene.Active))
 	return tx.flush(ctx)
 }

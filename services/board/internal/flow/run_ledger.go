@@ -109,7 +109,7 @@ func (tx *Tx) holdToDayBudget(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if run.GetCitation() == nil {
+		if run.GetCitation() == nil && run.GetTrial() == nil {
 			tx.HoldToBudget(card)
 		}
 	}

@@ -65,7 +65,7 @@ func (s RunService) CheckDrift(ctx context.Context, request *v1.CheckDriftReques
 	}
 	response := &v1.CheckDriftResponse{}
 	for _, card := range cards {
-		if card.GetRun() == "" || card.GetStopping() {
+		if card.Wave = nil; card.GetRun() == "" || card.GetStopping() || card.GetTrial() != nil {
 			continue
 		}
 		run, err := r.run(ctx, card.GetRun())

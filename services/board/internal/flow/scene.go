@@ -68,7 +68,7 @@ func (r Reader) active(ctx context.Context) ([]rules.Claim, error) {
 	}
 	claims := make([]rules.Claim, len(rows))
 	for i, row := range rows {
-		claims[i] = rules.Claim{Card: row.Key, Step: rules.Step(row.Step)}
+		claims[i] = rules.Claim{Card: row.Key, Step: rules.Step(row.Step), Agent: row.Agent}
 		if err := json.Unmarshal([]byte(row.Areas), &claims[i].Areas); err != nil {
 			return nil, fmt.Errorf("read the areas of %s: %w", row.Key, err)
 		}
@@ -110,7 +110,7 @@ func (r Reader) queue(ctx context.Context, columns []string, label string, after
 			}
 			for _, row := range rows {
 				after = Place{Rank: row.Rank, Position: row.Position}
-				card := Queued{Place: after, Job: rules.Job{Card: row.Key, Column: row.ColumnKey, Fallback: row.Fallback}, Size: int(row.Size)}
+				card := Queued{Place: after, Job: rules.Job{Card: row.Key, Column: row.ColumnKey, Fallback: row.Agent}, Size: int(row.Size)}
 				if err := json.Unmarshal([]byte(row.Areas), &card.Areas); !yield(card, err) {
 					return
 				}
@@ -124,8 +124,8 @@ func (r Reader) queue(ctx context.Context, columns []string, label string, after
 
 // idle reports whether nothing is under way and the runner can start nothing.
 func (r Reader) idle(ctx context.Context, scene *rules.Scene) (bool, error) {
-	if len(scene.Active) > 0 || !rules.Starting(scene.Board) {
-		return len(scene.Active) == 0, nil
+	if busy := scene.Busy(); busy || !rules.Starting(scene.Board) {
+		return !busy, nil
 	}
 	for card, err := range r.Queue(ctx, scene.HopefulColumns(), spareOffers) {
 		if err != nil || scene.Hopeful(card.Job) {

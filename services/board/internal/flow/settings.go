@@ -18,13 +18,15 @@ func (tx *Tx) SetBoard(ctx context.Context, next *v1.Board, path string, problem
 	rules.FillBoard(next)
 	rules.CheckBoard(next, path, problems)
 	rules.CheckGlobs(next.GetWorkspace().GetProtect(), path+".workspace.protect", problems)
+	rules.CheckGlobs(next.GetWorkspace().GetTestFiles(), path+".workspace.test_files", problems)
 	tx.Board = next
 	if before == nil {
 		next.Runner, next.CreateTime, next.Etag = rules.NewRunner(), tx.Now, nextEtag("")
 		tx.Emit("board.created", nil, "created")
 		return nil
 	}
-	next.Spend, next.Runner, next.CreateTime, next.Etag = before.GetSpend(), before.GetRunner(), before.GetCreateTime(), before.GetEtag()
+	next.Spend, next.OpenWaves = before.GetSpend(), before.GetOpenWaves()
+	next.Runner, next.CreateTime, next.Etag = before.GetRunner(), before.GetCreateTime(), before.GetEtag()
 	changed := ChangedFields(before, next)
 	if len(changed) == 0 {
 		return nil
@@ -41,6 +43,9 @@ func (tx *Tx) SetBoard(ctx context.Context, next *v1.Board, path string, problem
 func (tx *Tx) changeWorkspace(ctx context.Context, before *v1.Board, path string, problems *rpc.Violations) error {
 	if rules.Target(before) == rules.Target(tx.Board) {
 		return nil
+	}
+	if before.GetOpenWaves() > 0 {
+		problems.Add(path+".workspace", "the repository and target cannot change while a wave is open: let it land, or cancel it")
 	}
 	active, err := tx.active(ctx)
 	if len(active) > 0 {
@@ -65,14 +70,7 @@ func (tx *Tx) watched(ctx context.Context) ([]*v1.Card, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read watched cards: %w", err)
 	}
-	if err := tx.Load(ctx, keys...); err != nil {
-		return nil, err
-	}
-	cards := make([]*v1.Card, len(keys))
-	for i, key := range keys {
-		cards[i] = tx.Find(key)
-	}
-	return cards, nil
+	return tx.All(ctx, keys)
 }
 
 // changeColumns refuses to remove a column that holds cards, and writes anew the cards of a column that

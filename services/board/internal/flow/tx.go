@@ -68,13 +68,25 @@ func (tx *Tx) Find(key string) *v1.Card {
 
 // Card returns a card of the board.
 func (tx *Tx) Card(ctx context.Context, key string) (*v1.Card, error) {
-	if err := tx.Load(ctx, key); err != nil {
+	cards, err := tx.All(ctx, []string{key})
+	if err != nil {
 		return nil, err
 	}
-	if card := tx.Find(key); card != nil {
-		return card, nil
+	return cards[0], nil
+}
+
+// All returns the cards with the given keys, in that order.
+func (tx *Tx) All(ctx context.Context, keys []string) ([]*v1.Card, error) {
+	if err := tx.Load(ctx, keys...); err != nil {
+		return nil, err
 	}
-	return nil, tx.noSuchCard(key)
+	cards := make([]*v1.Card, len(keys))
+	for i, key := range keys {
+		if cards[i] = tx.Find(key); cards[i] == nil {
+			return nil, tx.noSuchCard(key)
+		}
+	}
+	return cards, nil
 }
 
 // countOccupied tells the rules how full the columns with WIP limits are.

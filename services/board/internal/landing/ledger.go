@@ -12,7 +12,6 @@ import (
 	"github.com/drainboard/drainboard/pkg/rpc"
 	"github.com/drainboard/drainboard/services/board/internal/flow"
 	"github.com/drainboard/drainboard/services/board/internal/rules"
-	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
 // Ledger serves fleetv1.LandingLedgerService.
@@ -21,18 +20,30 @@ type Ledger struct{ Flow *flow.Flow }
 // Next returns the key of the card whose turn it is at a board's target, or "". A card with an unsettled
 // permit goes first, since nothing else can land until git has answered for it.
 func Next(ctx context.Context, r flow.Reader, scene *rules.Scene) (string, error) {
-	queue := append(scene.InStep(rules.StepSettle), scene.InStep(rules.StepLand)...)
+	queue := queueOf(scene)
 	if len(queue) == 0 {
 		return "", nil
 	}
-	taken, err := r.Queries.IsTargetTaken(ctx, store.IsTargetTakenParams{Tenant: r.Tenant, Target: rules.Target(scene.Board), Board: r.Key, Card: queue[0]})
+	taken, err := r.Queries.IsTargetTaken(ctx, r.Tenant, rules.Target(scene.Board), r.Key)
 	if err != nil || taken {
 		return "", err
 	}
 	return queue[0], nil
 }
 
-// OpenLanding gives a queued landing to a lane host, if it is that card's turn.
+func queueOf(scene *rules.Scene) []string {
+	return append(scene.InStep(rules.StepSettle), scene.InStep(rules.StepLand)...)
+}
+
+// batchOf returns the cards of the landing or watch that a card is in.
+func batchOf(ctx context.Context, tx *flow.Tx, card *v1.Card) ([]*v1.Card, error) {
+	if keys := card.GetLanding().GetBatch(); len(keys) > 0 {
+		return tx.All(ctx, keys)
+	}
+	return []*v1.Card{card}, nil
+}
+
+// OpenLanding gives a lane host the card whose turn it is, with all that can land beside it.
 func (l Ledger) OpenLanding(ctx context.Context, request *fleetv1.OpenLandingRequest) (*fleetv1.OpenLandingResponse, error) {
 	err := l.Flow.WriteCard(ctx, request.GetBoard(), request.GetCard(), "", func(ctx context.Context, tx *flow.Tx, card *v1.Card) error {
 		scene, err := tx.Scene(ctx, tx.Board)
@@ -42,12 +53,13 @@ func (l Ledger) OpenLanding(ctx context.Context, request *fleetv1.OpenLandingReq
 		if next, err := Next(ctx, tx.Reader, scene); err != nil || next != card.GetKey() {
 			return cmp.Or(err, rpc.Refuse("NOT_READY", "it is not the turn of card %q at the target", card.GetKey()))
 		}
-		id := uuid.NewString()
-		tx.OpenLanding(card, id, request.GetHost())
-		tx.Assign(card, &fleetv1.Assignment{Id: id, Host: request.GetHost(), Task: &fleetv1.Assignment_Land{Land: &fleetv1.LandTask{
-			Workspace: tx.Board.GetWorkspace(), Handoff: card.GetHandoff(), Title: card.GetTitle(),
-			Merge: rules.Merges(tx.Board, card), Permit: card.GetLanding().GetPermit(), MaxRuntime: tx.Board.GetMaxRuntime(),
-		}}})
+		queue, err := tx.All(ctx, queueOf(scene))
+		if err != nil {
+			return err
+		}
+		id, batch := uuid.NewString(), rules.Batch(tx.Board, queue)
+		task := tx.OpenLanding(batch, id, request.GetHost())
+		tx.Assign(batch[0], &fleetv1.Assignment{Id: id, Host: request.GetHost(), Task: &fleetv1.Assignment_Land{Land: task}})
 		return nil
 	})
 	return &fleetv1.OpenLandingResponse{}, err
@@ -56,15 +68,16 @@ func (l Ledger) OpenLanding(ctx context.Context, request *fleetv1.OpenLandingReq
 // GrantPermit lets a landing move its target.
 func (l Ledger) GrantPermit(ctx context.Context, request *fleetv1.GrantPermitRequest) (*v1.Permit, error) {
 	asked, granted := request.GetRequest(), false
-	err := l.Flow.WriteAssignment(ctx, asked.GetAssignment(), asked.GetHost(), func(_ context.Context, tx *flow.Tx, card *v1.Card) error {
+	err := l.Flow.WriteAssignment(ctx, asked.GetAssignment(), asked.GetHost(), func(ctx context.Context, tx *flow.Tx, card *v1.Card) error {
 		if rules.StepOf(tx.Board, card) != rules.StepLanding {
 			return rpc.Refuse("NOT_LANDING", "assignment %s is not a landing", asked.GetAssignment())
 		}
-		granted = tx.Permit(card, asked.GetPermit())
-		return nil
+		batch, err := batchOf(ctx, tx, card)
+		granted = err == nil && tx.Permit(batch, asked.GetPermit())
+		return err
 	})
 	if err == nil && !granted {
-		return nil, rpc.NotFound("the landing was withdrawn, because its card has gained a blocker")
+		return nil, rpc.NotFound("the landing was withdrawn, because one of its cards has gained a blocker")
 	}
 	return asked.GetPermit(), err
 }
@@ -87,10 +100,10 @@ func (l Ledger) ReclaimLanding(ctx context.Context, request *fleetv1.ReclaimLand
 
 // SettleLanding ends a landing or a watch with what its host saw.
 func (l Ledger) SettleLanding(ctx context.Context, request *fleetv1.SettleLandingRequest) (*fleetv1.SettleLandingResponse, error) {
-	seen := request.GetObservation()
-	err := l.Flow.WriteAssignment(ctx, seen.GetAssignment(), seen.GetHost(), func(_ context.Context, tx *flow.Tx, card *v1.Card) error {
-		tx.Settle(card, request)
-		return nil
+	err := l.Flow.WriteAssignment(ctx, request.GetAssignment(), request.GetHost(), func(ctx context.Context, tx *flow.Tx, card *v1.Card) error {
+		batch, err := batchOf(ctx, tx, card)
+		tx.Settle(batch, request.GetSettlements())
+		return err
 	})
 	return &fleetv1.SettleLandingResponse{}, err
 }

@@ -31,6 +31,14 @@ func (a *application) agents(ctx context.Context, plan *v1.Plan) error {
 			a.problems.Add(fmt.Sprintf("plan.board.columns[%d].agent", i), "there is no agent %q: add it under `agents`", name)
 		}
 	}
+	for i, column := range plan.GetBoard().GetColumns() {
+		for j, gate := range column.GetGates() {
+			at := slices.IndexFunc(others, named(gate.GetJudge()))
+			if gate.GetJudge() != "" && (at < 0 || others[at].GetKind() == v1.AgentKind_AGENT_KIND_EXTERNAL) {
+				a.problems.Add(fmt.Sprintf("plan.board.columns[%d].gates[%d].judge", i, j), "there is no agent %q that runs in lanes: add it under `agents`", gate.GetJudge())
+			}
+		}
+	}
 	return shelve(ctx, a, catalog.Agents, "agents", "name", plan.GetAgents())
 }
 

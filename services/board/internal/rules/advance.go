@@ -12,7 +12,11 @@ import (
 func (ch *Change) advance(c *v1.Card) {
 	gates := exitGates(ch.Board, c, c.GetColumn())
 	if closed := unapproved(c, gates); len(closed) > 0 {
-		ch.hold(c, closed[0].name)
+		if automatic(ch.Board, closed[0]) != nil {
+			ch.queueTrial(c, closed[0])
+		} else {
+			ch.hold(c, closed[0].name)
+		}
 		return
 	}
 	next, last := nextColumn(ch.Board, c.GetColumn()), lastColumn(ch.Board)
@@ -124,6 +128,7 @@ func (ch *Change) sendBack(c *v1.Card, cause, feedback string) bool {
 		return false
 	}
 	c.Returns++
+	wantRetry(c)
 	ch.Emit("card.returned", c, "%s", cause)
 	ch.settle(c)
 	ch.resume()

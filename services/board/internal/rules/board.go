@@ -104,11 +104,15 @@ func checkGates(b *v1.Board, column *v1.Column, at string, problems *rpc.Violati
 		problems.Add(at, "no card leaves the last column, so it has no `gates` or `wip_limit`: put them on an earlier one, or use `approval`")
 	}
 	taken := []string{gateApproval, gateMerge}
-	for j, each := range column.GetGates() {
-		if slices.Contains(taken, each.GetHuman()) {
-			problems.Add(fmt.Sprintf("%s.gates[%d]", at, j), "the name %q is taken: give this gate another", each.GetHuman())
+	for j, g := range listedGates(column) {
+		each, path := column.GetGates()[j], fmt.Sprintf("%s.gates[%d]", at, j)
+		if slices.Contains(taken, g.name) {
+			problems.Add(path, "the name %q is taken: give this gate another", g.name)
 		}
-		taken = append(taken, each.GetHuman())
+		if b.GetWorkspace() == nil && each.GetCheck()+each.GetEvidence() != "" {
+			problems.Add(path, "this gate runs on a commit, and the board has no repository: give it a `workspace`")
+		}
+		taken = append(taken, g.name)
 	}
 }
 

@@ -16,11 +16,13 @@ import (
 // Step is what a card needs next. The ready queue and the board's status are indexed by it.
 type Step string
 
-// The steps. Run, Recheck, Advance and Land are taken only when the card has no unmet link.
+// The steps. Run, Recheck, Judge, Advance and Land are taken only when the card has no unmet link.
 const (
 	StepNone    Step = ""
 	StepRun     Step = "run"     // an agent
 	StepRecheck Step = "recheck" // a lane
+	StepJudge   Step = "judge"   // a lane and its judge
+	StepWave    Step = "wave"    // the other cards of its wave
 	StepRunning Step = "running" // the end of its run in a lane
 	StepOutside Step = "outside" // the word of its outside agent
 	StepCited   Step = "cited"   // a lane, for what that agent handed in
@@ -42,12 +44,16 @@ func StepOf(b *v1.Board, c *v1.Card) Step {
 		return StepOutside
 	case c.GetRun() != "":
 		return StepRunning
+	case c.GetTrial().GetGate().GetJudge() != "":
+		return StepJudge
 	case c.GetRecheckQueued():
 		return StepRecheck
 	case landing.GetStage() == stageActive:
 		return StepLanding
 	case landing.GetPermit() != nil:
 		return StepSettle
+	case c.GetWave().GetHeld() && (landing.GetStage() == stageQueued || c.GetState() == Submitted && isAgentColumn(b, c.GetColumn())):
+		return StepWave
 	case landing.GetStage() == stageQueued:
 		return StepLand
 	case landing.GetLooking():
@@ -68,7 +74,7 @@ func StepOf(b *v1.Board, c *v1.Card) Step {
 
 // WithHosts reports whether a lane host has a card, or is to have it whether or not the runner is on.
 func WithHosts(b *v1.Board, c *v1.Card) bool {
-	return slices.Contains([]Step{StepRecheck, StepCited, StepRunning, StepLand, StepSettle, StepLanding}, StepOf(b, c))
+	return slices.Contains([]Step{StepRecheck, StepJudge, StepCited, StepRunning, StepLand, StepSettle, StepLanding}, StepOf(b, c))
 }
 
 // Rank orders cards by priority: 0 for urgent, up to 3 for low.

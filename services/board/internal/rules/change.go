@@ -74,7 +74,7 @@ func (ch *Change) park(c *v1.Card, reason v1.WaitReason, format string, args ...
 
 // setState gives a card a state, and drops what it waited for in the last.
 func setState(c *v1.Card, state v1.CardState) {
-	c.State, c.Waiting, c.RecheckQueued, c.Advancing, c.Gate, c.Question = state, nil, false, false, "", ""
+	c.State, c.Waiting, c.RecheckQueued, c.Advancing, c.Gate, c.Question, c.Trial = state, nil, false, false, "", "", nil
 }
 
 func wait(reason v1.WaitReason, format string, args ...any) *v1.Wait {

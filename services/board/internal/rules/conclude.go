@@ -14,6 +14,14 @@ func (ch *Change) Conclude(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement) {
 	outcome, previous, stopped := judged.GetOutcome(), c.GetOutcome(), c.GetStopping()
 	ch.end(c, run, judged, stopped)
 	defer ch.HoldToBudget(c)
+	if run.GetTrial() != nil {
+		if c.Run, c.Stopping = "", false; stopped {
+			ch.Emit("run.stopped", c, "the try at the gate %s was stopped", run.GetTrial().GetName())
+		} else {
+			ch.concludeTrial(c, run, judged)
+		}
+		return
+	}
 	c.Run, c.Stopping, c.Outside, c.Submission, c.Answer, c.Outcome = "", false, false, nil, "", run.GetOutcome()
 	for _, d := range c.GetDecisions() {
 		d.Past = d.GetSpent()
@@ -60,6 +68,7 @@ func (ch *Change) end(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement, stoppe
 	run.Lane, run.BaseCommit = cmp.Or(outcome.GetLane(), run.GetLane()), cmp.Or(outcome.GetBaseCommit(), run.GetBaseCommit())
 	ch.Charge(c, run, outcome.GetUsage(), true)
 	ch.absolve(run)
+	pinBase(c, run)
 }
 
 // awaitWords parks a card whose agent needs to hear from a person, and reports whether it did. open is the
@@ -99,6 +108,11 @@ func ending(outcome *v1.Outcome, stopped bool) v1.RunEnding {
 func brief(outcome *v1.Outcome) *v1.Outcome {
 	short := proto.CloneOf(outcome)
 	short.WriteSet, short.Feedback = nil, ""
+	for _, tests := range []*v1.TestRun{short.GetEvidence().GetBase(), short.GetEvidence().GetCandidate()} {
+		if tests != nil {
+			tests.Output = ""
+		}
+	}
 	for _, result := range short.GetCriteria() {
 		result.Output = ""
 	}
@@ -134,6 +148,7 @@ func (ch *Change) recover(c *v1.Card, run *v1.Run, previous *v1.Outcome, signatu
 			ch.Pause(cause)
 		}
 	default:
+		wantRetry(c)
 		if c.Failures++; ch.fallBack(c, run) {
 			return
 		}

@@ -60,7 +60,7 @@ func WhyDaySpent(b *v1.Board, now time.Time) *v1.Wait {
 
 // HoldToBudget stops a card that an agent is working on, or is about to, if a budget is spent. Its work is kept.
 func (ch *Change) HoldToBudget(c *v1.Card) {
-	agentWorks := c.GetRun() != "" && !c.GetStopping() && !c.GetOutside()
+	agentWorks := c.GetRun() != "" && !c.GetStopping() && !c.GetOutside() && c.GetTrial() == nil
 	if !agentWorks && StepOf(ch.Board, c) != StepRun {
 		return
 	}

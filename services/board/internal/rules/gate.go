@@ -26,7 +26,7 @@ const (
 // maxDecisions bounds the decisions that a card carries. Its events have them all.
 const maxDecisions = 100
 
-// gate is one human gate of one column.
+// gate is one gate of one column.
 type gate struct{ column, name string }
 
 // exitGates returns the gates that a card must pass to leave a column, in order.
@@ -38,10 +38,7 @@ func exitGates(b *v1.Board, c *v1.Card, key string) []gate {
 	if handoff := c.GetHandoff(); handoff.GetColumn() == key && handoff.GetPassed() && handoff.GetDeclaration().GetReview() {
 		gates = append(gates, gate{key, gateReview})
 	}
-	for _, each := range Column(b, key).GetGates() {
-		gates = append(gates, gate{key, each.GetHuman()})
-	}
-	return gates
+	return append(gates, slices.DeleteFunc(listedGates(Column(b, key)), func(g gate) bool { return moot(c, automatic(b, g)) })...)
 }
 
 // gatesBefore returns the gates between a card and a column, along the edges by which it would advance.
@@ -159,7 +156,7 @@ func (ch *Change) gateToDecide(c *v1.Card, name string, approves bool) (gate, er
 	}
 	for _, d := range slices.Backward(c.GetDecisions()) {
 		fresh := !d.GetPast() && d.GetCandidate() == c.GetHandoff().GetCommit()
-		if name == d.GetGate() && fresh || name == "" && d.GetActor() != ch.Actor && (fresh || waitsAt.name == "") {
+		if d.GetRun() == "" && (name == d.GetGate() && fresh || name == "" && d.GetActor() != ch.Actor && (fresh || waitsAt.name == "")) {
 			return gate{}, rpc.Refuse("ALREADY_DECIDED", "card %q was decided: %s; to decide another gate, name it with --gate", c.GetKey(), describe(d))
 		}
 	}
@@ -170,7 +167,8 @@ func (ch *Change) gateToDecide(c *v1.Card, name string, approves bool) (gate, er
 		return gate{}, rpc.Refuse("NO_GATE", "card %q is %s, and does not wait at %s: see `drainboard inbox`", c.GetKey(), stateWord(c.GetState()), cmp.Or(name, "a gate"))
 	}
 	for _, g := range unapproved(c, gatesAhead(ch.Board, c)) {
-		if g.name == cmp.Or(name, g.name) {
+		// An automatic gate is overruled only by name.
+		if g.name == name || name == "" && automatic(ch.Board, g) == nil {
 			return g, nil
 		}
 	}

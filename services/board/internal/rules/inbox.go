@@ -39,6 +39,9 @@ func remedies(b *v1.Board, c *v1.Card) []string {
 		if commit := c.GetHandoff().GetCommit(); commit != "" {
 			at += fmt.Sprintf(" --candidate %.12s", commit)
 		}
+		if automatic(b, gate{c.GetColumn(), c.GetGate()}) != nil {
+			return []string{changes + at, "recheck", "approve" + at, "reject" + at}
+		}
 		return []string{"approve" + at, changes + at, "reject" + at}
 	case reason == v1.WaitReason_WAIT_REASON_TAKEN:
 		return []string{"submit", retry}

@@ -1,12 +1,8 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
-	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
 )
@@ -79,37 +75,17 @@ func (ch *Change) beginLanding(c *v1.Card, requested bool) {
 	default:
 		setState(c, Working)
 		c.Landing = &v1.Landing{Stage: stageQueued, Requested: requested}
+		if c.GetWave() != nil {
+			c.Wave.Returned = ""
+		}
 		ch.Emit("landing.queued", c, "queued to land")
 	}
-}
-
-// OpenLanding gives a queued landing to a host.
-func (ch *Change) OpenLanding(c *v1.Card, assignment, host string) {
-	landing := c.GetLanding()
-	landing.Stage, landing.Assignment, landing.Log, landing.Host = stageActive, assignment, assignment, host
-	ch.Emit("landing.started", c, "merging with %s", ch.Board.GetWorkspace().GetTarget())
-}
-
-// Permit lets a card's landing move the target, unless the card has gained a blocker since it was queued.
-// Then the landing goes back to the queue, and Permit returns false.
-func (ch *Change) Permit(c *v1.Card, permit *v1.Permit) bool {
-	if proto.Equal(c.GetLanding().GetPermit(), permit) {
-		return true
-	}
-	if ch.Unmet[c.GetKey()] > 0 {
-		c.Landing.Permit = nil
-		ch.Requeue(c, "it has gained a blocker")
-		return false
-	}
-	c.Landing.Permit = permit
-	ch.Emit("landing.permitted", c, "%s may move from %.12s to %.12s", ch.Board.GetWorkspace().GetTarget(), permit.GetOldCommit(), permit.GetNewCommit())
-	return true
 }
 
 // Requeue takes a landing from its host. Its permit, if it has one, stays.
 func (ch *Change) Requeue(c *v1.Card, why string) {
 	setState(c, Working)
-	c.Landing.Stage, c.Landing.Assignment, c.Landing.Looking = stageQueued, "", false
+	c.Landing.Stage, c.Landing.Assignment, c.Landing.Looking, c.Landing.Batch, c.Landing.RedCommit = stageQueued, "", false, nil, ""
 	ch.Emit("landing.queued", c, "queued again: %s", why)
 }
 
@@ -125,57 +101,12 @@ func Look(c *v1.Card, hosts []*v1.LaneHost) {
 	}
 }
 
-// Settle ends a card's landing or watch with what its host saw.
-func (ch *Change) Settle(c *v1.Card, request *fleetv1.SettleLandingRequest) {
-	seen, landing, key := request.GetObservation(), c.GetLanding(), c.GetKey()
-	landing.Assignment, landing.Permit, landing.Looking = "", nil, false
-	landing.Branch = cmp.Or(seen.GetBranch(), landing.GetBranch())
-	switch result := seen.GetResult(); {
-	case result == fleetv1.LandingResult_LANDING_RESULT_LANDED:
-		landing.Stage = stageLanded
-		ch.deliver(c, seen.GetCommit())
-	case Obstructed(c) && result == fleetv1.LandingResult_LANDING_RESULT_CLEAR:
-		ch.Requeue(c, "the way is clear")
-	case Watched(c):
-	case result == fleetv1.LandingResult_LANDING_RESULT_LEFT && Merges(ch.Board, c):
-		ch.Requeue(c, "its merge was asked for")
-	case result == fleetv1.LandingResult_LANDING_RESULT_LEFT:
-		landing.Stage, ch.Board.Runner.Streak = stageHeld, nil
-		ch.park(c, v1.WaitReason_WAIT_REASON_AWAITING_LANDING, "%s; run `drainboard card land %s`, or merge that branch yourself", request.GetMessage(), key)
-	case result == fleetv1.LandingResult_LANDING_RESULT_OBSTRUCTED:
-		landing.Stage = stageObstructed
-		ch.park(c, v1.WaitReason_WAIT_REASON_TARGET_OBSTRUCTED, "%s; it lands by itself once the way is clear", request.GetMessage())
-	case result == fleetv1.LandingResult_LANDING_RESULT_CONFLICT || result == fleetv1.LandingResult_LANDING_RESULT_CHECK_FAILED:
-		ch.failLanding(c, request)
-	default:
-		landing.Stage = stageHeld
-		ch.park(c, v1.WaitReason_WAIT_REASON_LANDING_REFUSED, "%s; its work is kept at %s: remove the cause, then run `drainboard card land %s`",
-			request.GetMessage(), c.GetHandoff().GetRef(), key)
-	}
-}
-
-// failLanding returns a card to its agent with a conflict or a red check.
-func (ch *Change) failLanding(c *v1.Card, request *fleetv1.SettleLandingRequest) {
-	c.Landing.Stage = stageReturned
-	if ch.sendBack(c, request.GetMessage(), request.GetFeedback()) {
-		ch.HoldToBudget(c)
-		return
-	}
-	// The work itself has passed, so a person may land it once the target is mended.
-	c.Handoff.Passed = true
-	// A person may resolve a conflict by hand, and that merge counts. A red check has not been passed.
-	if request.GetObservation().GetResult() == fleetv1.LandingResult_LANDING_RESULT_CONFLICT {
-		c.Landing.Stage = stageHeld
-	}
-	ch.noteStreak(c, request.GetSignature(), request.GetMessage())
-}
-
 // deliver is the only rule that releases a card's dependents without a person. An empty commit says
 // that the card lands nothing.
 func (ch *Change) deliver(c *v1.Card, commit string) {
 	setState(c, Completed)
 	c.Column, c.Unapproved = lastColumn(ch.Board), false
-	c.Delivery = &v1.Delivery{Run: c.GetHandoff().GetRun(), DeliverTime: ch.Now}
+	c.Delivery = &v1.Delivery{Run: c.GetHandoff().GetRun(), Wave: c.GetWave().GetKey(), DeliverTime: ch.Now}
 	if commit == "" {
 		ch.Emit("card.delivered", c, "delivered, with nothing to land")
 	} else {

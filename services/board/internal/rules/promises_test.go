@@ -58,7 +58,8 @@ func promises() map[string]func(step) bool {
 		"a run is let go only with its outcome, and its work with it": func(s step) bool {
 			if s.concluded() {
 				outcome := s.runs[s.before.GetRun()].GetOutcome()
-				return outcome != nil && proto.Equal(outcome, s.after.GetOutcome()) && s.after.GetHandoff().GetCommit() == outcome.GetCommit()
+				tried := s.runs[s.before.GetRun()].GetTrial() != nil
+				return outcome != nil && tried != proto.Equal(outcome, s.after.GetOutcome()) && s.after.GetHandoff().GetCommit() == outcome.GetCommit()
 			}
 			return s.command == "retry afresh" || s.before.GetHandoff().GetCommit() == s.after.GetHandoff().GetCommit()
 		},
@@ -97,9 +98,9 @@ func (s step) gatesAfterWork() (gates []gate) {
 		if key != first && Column(s.board, key).GetApproval() {
 			gates = append(gates, gate{key, gateApproval})
 		}
-		for _, each := range Column(s.board, key).GetGates() {
-			gates = append(gates, gate{key, each.GetHuman()})
-		}
+		gates = append(gates, slices.DeleteFunc(listedGates(Column(s.board, key)), func(g gate) bool {
+			return automatic(s.board, g) != nil && s.after.GetDelivery().GetCommit() == ""
+		})...)
 		if key == lastColumn(s.board) {
 			return gates
 		}

@@ -31,9 +31,10 @@ func Landed(c *v1.Card) *v1.Landed {
 
 // Riskier orders delivered cards, riskiest first.
 func Riskier(a, b *v1.Landed) int {
+	flaky := func(l *v1.Landed) int { return min(len(l.GetDelivery().GetFlaky()), 1) }
 	// A card that landed nothing can have broken nothing.
 	blind := func(l *v1.Landed) int { return min(len(l.GetDelivery().GetCommit()), 1) * max(1-int(l.GetProven()), 0) }
-	return cmp.Or(len(b.GetWeakenedTests())-len(a.GetWeakenedTests()), blind(b)-blind(a), len(b.GetUnproven())-len(a.GetUnproven()))
+	return cmp.Or(len(b.GetWeakenedTests())-len(a.GetWeakenedTests()), flaky(b)-flaky(a), blind(b)-blind(a), len(b.GetUnproven())-len(a.GetUnproven()))
 }
 
 // CostByAgent sums what delivered cards have used, by name.

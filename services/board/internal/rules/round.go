@@ -28,7 +28,7 @@ func (ch *Change) FollowUp(c *v1.Card, text string) error {
 	}
 	c.Notes = append(c.Notes, ch.Actor+" says: "+text)
 	ch.Emit("card.told", c, "%s", words.Excerpt(text))
-	if c.GetRun() != "" {
+	if c.GetRun() != "" && c.GetTrial() == nil {
 		c.FollowUp = !c.GetStopping()
 		return nil
 	}

@@ -20,6 +20,10 @@ func Pin(b *v1.Board, c *v1.Card) *v1.Contract {
 		Workspace: b.GetWorkspace(), MaxRuntime: b.GetMaxRuntime(), Completion: column.GetCompletion(),
 		ReadOnlyColumn: column.GetReadOnly(), SkipHandles: column.GetReadOnly() && precedesWork(b, c.GetColumn()),
 	})
+	if pinned := proto.CloneOf(c.GetWave().GetContract()); pinned != nil {
+		contract.Title, contract.Prompt, contract.Criteria, contract.Areas = pinned.GetTitle(), pinned.GetPrompt(), pinned.GetCriteria(), pinned.GetAreas()
+		contract.Workspace, contract.Complexity, contract.ReadOnly = pinned.GetWorkspace(), pinned.GetComplexity(), column.GetReadOnly()
+	}
 	for _, criterion := range contract.GetCriteria() {
 		criterion.Waived = waived(c, criterion)
 	}
@@ -34,6 +38,7 @@ func feedback(c *v1.Card, from int) string {
 
 // Open gives a card a live run. Without an agent it is a check: of a person's submission, or of the last candidate.
 func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Card) *v1.Run {
+	trial := c.GetTrial()
 	setState(c, Working)
 	c.ChildrenLanded = c.GetSplitBy() != "" && slices.ContainsFunc(blockers, func(child *v1.Card) bool {
 		return child.GetParent() == c.GetKey() && child.GetDelivery().GetCommit() != ""
@@ -44,6 +49,11 @@ func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Ca
 		Contract: Pin(ch.Board, c), NotesTold: int32(len(c.GetNotes())), CreateTime: ch.Now,
 	}
 	switch submission, said := c.GetSubmission(), c.GetHandoff().GetDeclaration(); {
+	case trial != nil:
+		forTrial(run.GetContract(), trial)
+		c.Trial, run.Trial, run.Model = trial, trial, Equip(cmp.Or(agent, &v1.Agent{}), run.GetContract()).GetModel()
+		ch.Emit("run.opened", c, "claimed for the gate %s of %s", trial.GetName(), c.GetColumn())
+		return run
 	case c.GetOutside():
 		run.StartTime = ch.Now
 	case submission != nil:
@@ -66,11 +76,17 @@ func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Ca
 func Task(c *v1.Card, run *v1.Run, agent *v1.Agent, blockers []*v1.Card) *fleetv1.RunTask {
 	task := &fleetv1.RunTask{
 		Column: run.GetColumn(), Contract: run.GetContract(), Handoff: c.GetHandoff(), Feedback: feedback(c, 0),
+		BaseCommit: c.GetWave().GetBaseCommit(), BaseRef: c.GetWave().GetBaseRef(),
 		CitedCommit: run.GetCitation().GetCommit(), Declaration: run.GetCitation().GetDeclaration(),
 	}
 	if agent != nil {
 		task.Agent = Equip(agent, run.GetContract())
+	}
+	if run.GetTrial() == nil {
 		converse(c, task)
+	} else {
+		// A judge is fresh: it hears what people have said, and nothing of earlier tries.
+		task.Feedback = strings.Join(c.GetNotes(), "\n\n")
 	}
 	for _, blocker := range blockers {
 		if delivery := blocker.GetDelivery(); reliedOn(blocker) {
@@ -101,10 +117,11 @@ func (ch *Change) Start(c *v1.Card, run *v1.Run, start *fleetv1.Start) {
 		}
 	}
 	ch.pinTarget(run, start.GetTarget())
+	pinBase(c, run)
 }
 
 func starter(run *v1.Run) string {
-	if run.GetCitation() != nil {
+	if run.GetCitation() != nil || run.GetAgent() == "" {
 		return "the check"
 	}
 	return run.GetAgent()
@@ -115,5 +132,12 @@ func (ch *Change) pinTarget(run *v1.Run, target string) {
 	w := ch.Board.GetWorkspace()
 	if w != nil && w.GetTarget() == "" && w.GetRepository() == run.GetContract().GetWorkspace().GetRepository() {
 		w.Target = target
+	}
+}
+
+// pinBase keeps the commit from which the first card of a wave started.
+func pinBase(c *v1.Card, run *v1.Run) {
+	if seat := c.GetWave(); seat != nil {
+		seat.BaseCommit = cmp.Or(seat.GetBaseCommit(), run.GetBaseCommit())
 	}
 }

@@ -25,6 +25,8 @@ type Claim struct {
 	Card  string
 	Step  Step
 	Areas []string
+	// Agent is the one that its next run must have, if any.
+	Agent string
 }
 
 // Running returns how many of the board's runs are in lanes.
@@ -59,29 +61,32 @@ func (s *Scene) Take(job Job) (*v1.Agent, int32, *v1.Wait) {
 	return worker.Agent, worker.takeSlot(), nil
 }
 
-// TakeLane gives a queued check a lane, if one is free.
-func (s *Scene) TakeLane(card string) bool {
+// TakeLane gives a queued check a lane, if one is free, and its judge, if it needs one. It returns that agent
+// with the slot that the run holds.
+func (s *Scene) TakeLane(card string) (judge *v1.Agent, slot int32, ok bool) {
 	i := slices.IndexFunc(s.Active, func(claim Claim) bool {
-		return claim.Card == card && (claim.Step == StepRecheck || claim.Step == StepCited)
+		return claim.Card == card && (claim.Step == StepRecheck || claim.Step == StepCited || claim.Step == StepJudge && s.whyUnjudged(claim.Agent) == nil)
 	})
 	if i < 0 || s.FreeLanes() == 0 {
-		return false
+		return nil, 0, false
+	}
+	if w := s.worker(s.Active[i].Agent); s.Active[i].Step == StepJudge {
+		judge, slot = w.Agent, w.takeSlot()
 	}
 	s.Active[i].Step = StepRunning
-	return true
+	return judge, slot, true
 }
 
 // AreaBusy reports whether a working card claims an area that overlaps the given ones.
 func (s *Scene) AreaBusy(card string, areas []string) bool { return s.whyAreaBusy(card, areas) != nil }
 
 // Claim is the last word on whether a card may have a lane now. It returns the agent, which is nil for a
-// check, and its slot. A manual tick does not need the runner.
+// check with no judge, and its slot. A manual tick does not need the runner.
 func (s *Scene) Claim(c *v1.Card, unmet int, manual bool) (*v1.Agent, int32, error) {
-	switch step := StepOf(s.Board, c); {
-	case unmet > 0 && step != StepCited:
-	case s.TakeLane(c.GetKey()):
-		return nil, 0, nil
-	case step == StepRun && (manual || Starting(s.Board)):
+	if judge, slot, ok := s.TakeLane(c.GetKey()); ok {
+		return judge, slot, nil
+	}
+	if StepOf(s.Board, c) == StepRun && unmet == 0 && (manual || Starting(s.Board)) {
 		agent, slot, why := s.Take(JobOf(c))
 		if why != nil {
 			return nil, 0, rpc.Refuse("NOT_READY", "card %q cannot start: %s", c.GetKey(), why.GetMessage())

@@ -48,6 +48,11 @@ func (s *Scene) staff(job Job) []*Worker {
 		}
 	}
 	own = slices.DeleteFunc(own, func(w *Worker) bool { return slices.Contains(reserve, w) })
+	// A column that takes any agent does not take a judge while it has another.
+	judges := Judges(s.Board)
+	if makers := slices.DeleteFunc(slices.Clone(own), func(w *Worker) bool { return slices.Contains(judges, w.GetName()) }); len(makers) > 0 && !namesAgents(Column(s.Board, job.Column)) {
+		own = makers
+	}
 	if taken := s.worker(job.Fallback); taken != nil && !taken.Outside() {
 		own = []*Worker{taken}
 	}
@@ -109,10 +114,8 @@ func (s *Scene) whyUnstaffed(job Job) *v1.Wait {
 		switch pause := s.pause(w); {
 		case pause == nil:
 			return nil
-		case pause.GetUntil() != nil:
-			why = wait(v1.WaitReason_WAIT_REASON_USAGE_LIMIT, "%s", pause.GetMessage())
-		case why == nil:
-			why = wait(v1.WaitReason_WAIT_REASON_AGENT_PAUSED, "%s", pause.GetMessage())
+		case pause.GetUntil() != nil || why == nil:
+			why = pausedWait(pause)
 		}
 	}
 	if why != nil {
@@ -121,4 +124,11 @@ func (s *Scene) whyUnstaffed(job Job) *v1.Wait {
 	column := Column(s.Board, job.Column)
 	return wait(v1.WaitReason_WAIT_REASON_NO_AGENT, "no agent may work the column %s%s%s: add one under `agents` in the plan, and apply it",
 		job.Column, needs(column), s.unheld(column))
+}
+
+func pausedWait(pause *v1.AgentPause) *v1.Wait {
+	if pause.GetUntil() != nil {
+		return wait(v1.WaitReason_WAIT_REASON_USAGE_LIMIT, "%s", pause.GetMessage())
+	}
+	return wait(v1.WaitReason_WAIT_REASON_AGENT_PAUSED, "%s", pause.GetMessage())
 }

@@ -10,7 +10,7 @@ import (
 
 // Recheck queues a check of a card's last candidate under today's criteria and commands.
 func (ch *Change) Recheck(c *v1.Card) error {
-	if c.GetRecheckQueued() && c.GetRun() == "" {
+	if c.GetRecheckQueued() && c.GetRun() == "" && c.GetTrial() == nil {
 		return nil
 	}
 	if err := ch.requireAtRest(c, "rechecked"); err != nil {
@@ -24,7 +24,7 @@ func (ch *Change) Recheck(c *v1.Card) error {
 	}
 	hasHandle := slices.ContainsFunc(c.GetCriteria(), func(criterion *v1.Criterion) bool { return criterion.GetHandle() != nil })
 	switch {
-	case c.GetGate() != "" || awaitsWords(c) || c.GetWaiting().GetReason() == v1.WaitReason_WAIT_REASON_REVIEW:
+	case c.GetGate() != "" && automatic(ch.Board, gate{c.GetColumn(), c.GetGate()}) == nil || awaitsWords(c) || c.GetWaiting().GetReason() == v1.WaitReason_WAIT_REASON_REVIEW:
 		return rpc.Refuse("WRONG_STATE", "a recheck does not settle what card %q waits for: %s", c.GetKey(), c.GetWaiting().GetMessage())
 	case !isAgentColumn(ch.Board, column):
 		return rpc.Refuse("NO_CANDIDATE", "no agent has worked on card %q, so there is nothing to check: run `drainboard card retry %[1]s`, or drain the board", c.GetKey())

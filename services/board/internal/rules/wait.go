@@ -44,6 +44,12 @@ func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 		return s.whyNotAdmitted(c)
 	case unmet.Count > 0:
 		return whyBlocked(unmet)
+	case step == StepWave:
+		return whyHeld(c)
+	case step == StepJudge:
+		return cmp.Or(s.whyUnjudged(Named(c)), s.whyNoHost(), whyUntried(c))
+	case c.GetTrial() != nil:
+		return cmp.Or(s.whyNoHost(), whyUntried(c))
 	case step == StepLand:
 		return cmp.Or(s.whyNoHost(), wait(v1.WaitReason_WAIT_REASON_LANDING, "it waits its turn to land on %s", s.Board.GetWorkspace().GetTarget()))
 	case step == StepRecheck:
@@ -62,6 +68,10 @@ func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 	)
 }
 
+func whyUntried(c *v1.Card) *v1.Wait {
+	return wait(v1.WaitReason_WAIT_REASON_GATE, "it has passed %s, and is tried at the gate %s when a lane is free", c.GetColumn(), c.GetTrial().GetName())
+}
+
 // Problems lists what holds up the whole board, each with its remedy.
 func (s *Scene) Problems() []string {
 	waits := []*v1.Wait{WhyDaySpent(s.Board, s.Now)}
@@ -73,6 +83,11 @@ func (s *Scene) Problems() []string {
 	}
 	for _, column := range AgentColumns(s.Board) {
 		if why := s.whyUnstaffed(Job{Column: column}); why.GetReason() == v1.WaitReason_WAIT_REASON_NO_AGENT {
+			waits = append(waits, why)
+		}
+	}
+	for _, judge := range Judges(s.Board) {
+		if why := s.whyUnjudged(judge); why.GetReason() == v1.WaitReason_WAIT_REASON_NO_AGENT {
 			waits = append(waits, why)
 		}
 	}

@@ -50,6 +50,9 @@ func newWorld(seed uint64) *world {
 		if w.IntN(3) == 0 {
 			column.Gates = []*v1.Gate{{Kind: &v1.Gate_Human{Human: "after-" + column.GetKey()}}}
 		}
+		if w.IntN(3) == 0 && w.board.GetWorkspace() != nil {
+			column.Gates = append(column.Gates, pick(w, &v1.Gate{Kind: &v1.Gate_Check{Check: "true"}}, &v1.Gate{Kind: &v1.Gate_Judge{Judge: "inside"}}))
+		}
 	}
 	all := []string{"plan", "code", "review"}
 	w.agents = []*v1.Agent{{Name: "inside", Capabilities: all}, {Name: "outside", Capabilities: all, Kind: v1.AgentKind_AGENT_KIND_EXTERNAL}}
@@ -88,7 +91,7 @@ func (w *world) scene() *Scene {
 	}
 	for _, c := range w.cards {
 		if step := StepOf(w.board, c); underWay(c) && (c.GetRun() != "" || w.unmet(c).Count == 0) {
-			scene.Active = append(scene.Active, Claim{Card: c.GetKey(), Step: step})
+			scene.Active = append(scene.Active, Claim{Card: c.GetKey(), Step: step, Agent: Named(c)})
 		}
 	}
 	return scene
@@ -163,16 +166,20 @@ var errNotNow = errors.New("not now")
 func (w *world) land(result fleetv1.LandingResult) func(*Change, *v1.Card) error {
 	return func(ch *Change, c *v1.Card) error {
 		landed := result == fleetv1.LandingResult_LANDING_RESULT_LANDED
+		batch, keys := []*v1.Card{c}, []string{c.GetKey()}
+		settle := func(result fleetv1.LandingResult) {
+			ch.Settle(batch, []*fleetv1.Settlement{{Report: &fleetv1.LandingReport{Cards: keys, Result: result, Commit: "new"}, Message: result.String()}})
+		}
 		switch step := StepOf(w.board, c); {
 		case step == StepLand && ch.Unmet[c.GetKey()] == 0:
-			ch.OpenLanding(c, "landing", "host")
+			ch.OpenLanding(batch, "landing", "host")
 		case step == StepLanding && landed && !Merges(w.board, c):
-			ch.Settle(c, &fleetv1.SettleLandingRequest{Observation: &fleetv1.LandingObservation{Result: fleetv1.LandingResult_LANDING_RESULT_LEFT}})
+			settle(fleetv1.LandingResult_LANDING_RESULT_LEFT)
 		case step == StepLanding && landed && c.GetLanding().GetPermit() == nil:
-			ch.Permit(c, &v1.Permit{NewCommit: "new"})
+			ch.Permit(batch, &v1.Permit{NewCommit: "new", Cards: keys})
 		case step == StepLanding || Watched(c):
 			w.onTarget[c.GetHandoff().GetCommit()] = landed
-			ch.Settle(c, &fleetv1.SettleLandingRequest{Observation: &fleetv1.LandingObservation{Result: result, Commit: "new"}, Message: result.String()})
+			settle(result)
 		default:
 			return errNotNow
 		}

@@ -132,9 +132,9 @@ func (q *Queries) GetPlace(ctx context.Context, tenant string, board string, key
 }
 
 const listActive = `-- name: ListActive :many
-SELECT key, step, areas FROM board.cards
+SELECT key, step, areas, agent FROM board.cards
 WHERE tenant_id = $1 AND board = $2
-    AND (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
+    AND (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'judge', 'land') AND unmet = 0))
 ORDER BY rank, position
 `
 
@@ -142,6 +142,7 @@ type ListActiveRow struct {
 	Key   string
 	Step  string
 	Areas string
+	Agent string
 }
 
 func (q *Queries) ListActive(ctx context.Context, tenant string, board string) ([]ListActiveRow, error) {
@@ -153,7 +154,12 @@ func (q *Queries) ListActive(ctx context.Context, tenant string, board string) (
 	var items []ListActiveRow
 	for rows.Next() {
 		var i ListActiveRow
-		if err := rows.Scan(&i.Key, &i.Step, &i.Areas); err != nil {
+		if err := rows.Scan(
+			&i.Key,
+			&i.Step,
+			&i.Areas,
+			&i.Agent,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -418,7 +424,7 @@ func (q *Queries) ListForPeople(ctx context.Context, arg ListForPeopleParams) ([
 }
 
 const listReady = `-- name: ListReady :many
-SELECT key, column_key, areas, fallback, rank, position, octet_length(data)::integer AS size FROM board.cards
+SELECT key, column_key, areas, agent, rank, position, octet_length(data)::integer AS size FROM board.cards
 WHERE tenant_id = $1 AND board = $2 AND step = 'run' AND unmet = 0 AND column_key = ANY($3::text[])
     AND (rank, position) > ($4::integer, $5::bigint) AND strpos(labels, $6::text) > 0
 ORDER BY rank, position LIMIT $7
@@ -438,7 +444,7 @@ type ListReadyRow struct {
 	Key       string
 	ColumnKey string
 	Areas     string
-	Fallback  string
+	Agent     string
 	Rank      int32
 	Position  int64
 	Size      int32
@@ -465,7 +471,7 @@ func (q *Queries) ListReady(ctx context.Context, arg ListReadyParams) ([]ListRea
 			&i.Key,
 			&i.ColumnKey,
 			&i.Areas,
-			&i.Fallback,
+			&i.Agent,
 			&i.Rank,
 			&i.Position,
 			&i.Size,
@@ -482,7 +488,7 @@ func (q *Queries) ListReady(ctx context.Context, arg ListReadyParams) ([]ListRea
 
 const listWaiting = `-- name: ListWaiting :many
 SELECT key, (count(*) OVER ())::integer AS total FROM board.cards
-WHERE tenant_id = $1 AND board = $2 AND (step IN ('run', 'person', 'advance') OR (step IN ('recheck', 'land') AND unmet > 0))
+WHERE tenant_id = $1 AND board = $2 AND (step IN ('run', 'person', 'advance', 'wave') OR (step IN ('recheck', 'judge', 'land') AND unmet > 0))
 ORDER BY step = 'run', unmet > 0, rank, position LIMIT $3
 `
 
@@ -513,7 +519,7 @@ func (q *Queries) ListWaiting(ctx context.Context, tenant string, board string, 
 
 const saveCards = `-- name: SaveCards :exec
 INSERT INTO board.cards (tenant_id, board, key, data, column_key, state, step, areas, labels, archived, counted, person,
-    fallback, delivered, rank, position)
+    agent, delivered, rank, position)
 SELECT $1, $2, unnest($3::text[]), unnest($4::bytea[]), unnest($5::text[]), unnest($6::integer[]),
     unnest($7::text[]), unnest($8::text[]), unnest($9::text[]), unnest($10::boolean[]),
     unnest($11::boolean[]), unnest($12::boolean[]), unnest($13::text[]), unnest($14::bigint[]),
@@ -521,7 +527,7 @@ SELECT $1, $2, unnest($3::text[]), unnest($4::bytea[]), unnest($5::text[]), unne
 ON CONFLICT (tenant_id, board, key) DO UPDATE
 SET data = excluded.data, column_key = excluded.column_key, state = excluded.state, step = excluded.step, areas = excluded.areas,
     labels = excluded.labels, archived = excluded.archived, counted = excluded.counted, person = excluded.person,
-    fallback = excluded.fallback, delivered = excluded.delivered, rank = excluded.rank
+    agent = excluded.agent, delivered = excluded.delivered, rank = excluded.rank
 `
 
 type SaveCardsParams struct {
@@ -537,7 +543,7 @@ type SaveCardsParams struct {
 	Archived  []bool
 	Counted   []bool
 	Person    []bool
-	Fallbacks []string
+	Agents    []string
 	Delivered []int64
 	Ranks     []int32
 	Positions []int64
@@ -558,7 +564,7 @@ func (q *Queries) SaveCards(ctx context.Context, arg SaveCardsParams) error {
 		arg.Archived,
 		arg.Counted,
 		arg.Person,
-		arg.Fallbacks,
+		arg.Agents,
 		arg.Delivered,
 		arg.Ranks,
 		arg.Positions,

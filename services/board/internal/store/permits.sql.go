@@ -43,26 +43,14 @@ const isTargetTaken = `-- name: IsTargetTaken :one
 SELECT (
     EXISTS (SELECT FROM board.assignments a WHERE a.tenant_id = $1 AND a.target = $2 AND a.target <> '')
     OR EXISTS (
-        SELECT FROM board.permits p WHERE p.tenant_id = $1 AND p.target = $2 AND NOT (p.board = $3 AND p.card = $4)
+        SELECT FROM board.permits p WHERE p.tenant_id = $1 AND p.target = $2 AND p.board <> $3
     )
 )::boolean
 `
 
-type IsTargetTakenParams struct {
-	Tenant string
-	Target string
-	Board  string
-	Card   string
-}
-
-// Whether a landing is under way at a target, or another card holds its permit.
-func (q *Queries) IsTargetTaken(ctx context.Context, arg IsTargetTakenParams) (bool, error) {
-	row := q.db.QueryRow(ctx, isTargetTaken,
-		arg.Tenant,
-		arg.Target,
-		arg.Board,
-		arg.Card,
-	)
+// Whether a landing is under way at a target, or another board's card holds its permit.
+func (q *Queries) IsTargetTaken(ctx context.Context, tenant string, target string, board string) (bool, error) {
+	row := q.db.QueryRow(ctx, isTargetTaken, tenant, target, board)
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err

@@ -52,6 +52,7 @@ func New(board, dispatcher, recorder grpc.ClientConnInterface) *Door {
 			v1.PlanService_ServiceDesc.ServiceName:          board,
 			v1.ReportService_ServiceDesc.ServiceName:        board,
 			v1.ScoutService_ServiceDesc.ServiceName:         board,
+			v1.WaveService_ServiceDesc.ServiceName:          board,
 			v1.RunService_ServiceDesc.ServiceName:           board,
 			v1.ClaimService_ServiceDesc.ServiceName:         dispatcher,
 			v1.TickService_ServiceDesc.ServiceName:          dispatcher,

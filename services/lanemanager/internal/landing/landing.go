@@ -1,4 +1,4 @@
-// Package landing merges and checks a candidate, leaves it on a branch or lands it, and watches for a merge by hand.
+// Package landing merges and checks candidates, leaves them on a branch or lands them, and watches for a merge by hand.
 package landing
 
 import (
@@ -25,9 +25,13 @@ var (
 type landing struct {
 	*assignment.Assignment
 	task      *fleetv1.LandTask
-	work      mirror.Work
 	workspace *workspace.Workspace
-	seen      *fleetv1.LandingObservation
+	// candidates are those that are being tried: the task's, or only its first after they have failed together.
+	candidates []*fleetv1.Candidate
+	// tip is the target's, as last read. reports is what has become of cards so far, and flaky a failure that did not recur.
+	tip     string
+	reports []*fleetv1.LandingReport
+	flaky   failure
 
 	// unsettled is a permit that git has not been asked about since it was granted or used. Nothing is reported while there is one.
 	unsettled *v1.Permit
@@ -39,10 +43,7 @@ type landing struct {
 // Land does a landing. It keeps nothing across a restart, since every step can be asked of git or done again.
 func Land(ctx context.Context, a *assignment.Assignment) {
 	task := a.GetLand()
-	l := &landing{
-		Assignment: a, task: task, work: workOf(task.GetHandoff()), unsettled: task.GetPermit(),
-		seen: &fleetv1.LandingObservation{Assignment: a.GetId(), Host: a.Host.Name},
-	}
+	l := &landing{Assignment: a, task: task, candidates: task.GetCandidates(), unsettled: task.GetPermit()}
 	defer a.Log.Ship(ctx)()
 	err := l.settle(ctx)
 	switch {
@@ -51,7 +52,7 @@ func Land(ctx context.Context, a *assignment.Assignment) {
 		a.Forget(ctx)
 	default:
 		l.describe(err)
-		report(ctx, a, l.seen)
+		report(ctx, a, l.reports...)
 	}
 }
 
@@ -59,7 +60,8 @@ func workOf(handoff *v1.Handoff) mirror.Work {
 	return mirror.Work{Base: handoff.GetBaseCommit(), Commit: handoff.GetCommit()}
 }
 
-func report(ctx context.Context, a *assignment.Assignment, seen *fleetv1.LandingObservation) {
+func report(ctx context.Context, a *assignment.Assignment, reports ...*fleetv1.LandingReport) {
+	seen := &fleetv1.LandingObservation{Assignment: a.GetId(), Host: a.Host.Name, Reports: reports}
 	// If the lane-manager stops first, the assignment is ordered again.
 	_ = assignment.Report(ctx, a, a.Host.Recorder.RecordLanding, &fleetv1.RecordLandingRequest{Observation: seen})
 }
@@ -75,6 +77,11 @@ func (l *landing) settle(ctx context.Context) error {
 		case err == nil, errors.Is(err, errOver), ctx.Err() != nil:
 			return err
 		case errors.Is(err, errLookAgain):
+			continue
+		case l.unsettled == nil && len(l.candidates) > 1 && !l.together() && !l.Stopped():
+			// What is in the way of one card, or refused in it, must not hold up the others.
+			l.Log.Note("%v; %s is tried alone", err, l.candidates[0].GetCard())
+			l.candidates, l.refusal = l.candidates[:1], nil
 			continue
 		case l.unsettled == nil:
 			return err
@@ -103,7 +110,8 @@ func (l *landing) attempt(ctx, stoppable context.Context) error {
 			return err
 		}
 		if l.unsettled = nil; landed {
-			return l.landed(tip)
+			l.landed(tip, permit.GetCards()...)
+			return nil
 		}
 		if tip == permit.GetOldCommit() && l.task.GetMerge() && l.workspace.Target.Has(ctx, permit.GetNewCommit()) {
 			return l.retry(ctx, stoppable, permit)
@@ -129,24 +137,36 @@ func (l *landing) look(ctx context.Context) (tip string, err error) {
 		// That is an answer: no commit is on a branch that does not exist.
 		l.unsettled = nil
 	}
-	l.seen.Commit = tip
+	l.tip = tip
 	return tip, err
 }
 
-func (l *landing) landed(commit string) error {
-	l.seen.Result, l.seen.Commit = fleetv1.LandingResult_LANDING_RESULT_LANDED, commit
-	return nil
+// together reports whether the candidates land all at once or not at all.
+func (l *landing) together() bool { return l.task.GetWave() != "" }
+
+func (l *landing) landed(commit string, cards ...string) {
+	l.passed(&fleetv1.LandingReport{Result: fleetv1.LandingResult_LANDING_RESULT_LANDED, Commit: commit, Cards: cards})
 }
 
-// describe puts what ended a landing early into its observation.
+func (l *landing) passed(report *fleetv1.LandingReport) {
+	report.Setup, report.Check = l.flaky.GetSetup(), l.flaky.GetCheck()
+	l.reports = append(l.reports, report)
+}
+
+// describe puts what ended a landing early into its one report.
 func (l *landing) describe(err error) {
 	if err == nil {
 		return
 	}
+	seen := &fleetv1.LandingReport{Commit: l.tip}
+	for _, candidate := range l.candidates {
+		seen.Cards = append(seen.Cards, candidate.GetCard())
+	}
+	l.reports = []*fleetv1.LandingReport{seen}
 	if obstruction, ok := errors.AsType[*mirror.ObstructedError](err); ok {
-		l.seen.Result, err = fleetv1.LandingResult_LANDING_RESULT_OBSTRUCTED, obstruction
+		seen.Result, err = fleetv1.LandingResult_LANDING_RESULT_OBSTRUCTED, obstruction
 	} else {
-		l.seen.Result = fleetv1.LandingResult_LANDING_RESULT_REFUSED
+		seen.Result = fleetv1.LandingResult_LANDING_RESULT_REFUSED
 		l.Host.Workspaces.Forget(l.task.GetWorkspace())
 	}
 	if l.Stopped() {
@@ -154,6 +174,6 @@ func (l *landing) describe(err error) {
 	} else if assignment.DiskFull(err) {
 		l.Host.Health.Fail(err.Error() + ": make room on the lane host's disk")
 	}
-	l.seen.Message = assignment.Text(l.Secrets().Text(err.Error()))
-	l.Log.Note("%s", l.seen.GetMessage())
+	seen.Message = assignment.Text(l.Secrets().Text(err.Error()))
+	l.Log.Note("%s", seen.GetMessage())
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -32,9 +33,10 @@ func (l *landing) move(ctx, stoppable context.Context, move *v1.Permit) error {
 	} else if err != nil {
 		return fmt.Errorf("ask for a permit to move %s: %w", target.Name(), err)
 	}
-	l.refusal = target.Move(ctx, move, l.task.GetHandoff().GetRef(), "drainboard: land "+l.GetCard())
+	l.refusal = target.Move(ctx, move, l.candidates[0].GetHandoff().GetRef(), "drainboard: land "+strings.Join(move.GetCards(), ", "))
 	if l.refusal == nil {
-		return l.landed(move.GetNewCommit())
+		l.landed(move.GetNewCommit(), move.GetCards()...)
+		return nil
 	}
 	l.unsettled = move
 	return errLookAgain

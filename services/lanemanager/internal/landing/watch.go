@@ -50,7 +50,7 @@ func Watch(ctx context.Context, a *assignment.Assignment) bool {
 			*w, pause = watch{Assignment: a, task: w.task}, remoteInterval
 		}
 		if result != fleetv1.LandingResult_LANDING_RESULT_UNCHANGED || w.task.GetLook() {
-			report(ctx, a, &fleetv1.LandingObservation{Assignment: a.GetId(), Host: a.Host.Name, Result: result, Commit: w.tip})
+			report(ctx, a, &fleetv1.LandingReport{Cards: []string{a.GetCard()}, Result: result, Commit: w.tip})
 			return true
 		}
 		select {
@@ -104,8 +104,10 @@ func (w *watch) compare(ctx context.Context) (fleetv1.LandingResult, error) {
 	case !w.task.GetObstructed():
 		w.pending, err = w.target.Pending(ctx, w.tip, workOf(w.task.GetHandoff()), merge)
 		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, err
-	case merge.Conflicted:
-		// The landing that follows returns it to its agent.
+	case w.tip == w.task.GetRedCommit():
+		return fleetv1.LandingResult_LANDING_RESULT_UNCHANGED, nil
+	case merge.Conflicted || w.task.GetRedCommit() != "":
+		// The landing that follows says what becomes of it.
 		return fleetv1.LandingResult_LANDING_RESULT_CLEAR, nil
 	}
 	err = w.target.Way(ctx, &v1.Permit{OldCommit: w.tip, NewCommit: cmp.Or(merge.Tree, w.task.GetHandoff().GetCommit())})

@@ -69,8 +69,10 @@ type Mirror struct {
 	SharedSettings string
 
 	// known saves asking git whether a commit is here, and changes how two differ.
-	known   *lru.Cache[string, struct{}]
-	changes *lru.Cache[Work, []Change]
+	known *lru.Cache[string, struct{}]
+	// messages has those of the commits that were lately made here.
+	messages *lru.Cache[string, string]
+	changes  *lru.Cache[Work, []Change]
 
 	fetching  sync.Mutex
 	fetched   map[string]fetch
@@ -83,14 +85,15 @@ type Mirror struct {
 
 // Open makes the mirror at dir if need be. No other git may be using it.
 func Open(git gitrepo.Git, dir, objectFormat string) (*Mirror, error) {
+	messages, messagesErr := lru.New[string, string](knownCommits)
 	known, knownErr := lru.New[string, struct{}](knownCommits)
 	changes, changesErr := lru.New[Work, []Change](knownChanges)
 	git.Dir = dir
 	m := &Mirror{
 		Dir: dir, Git: git.With("GIT_DIR=" + dir), SharedSettings: fmt.Sprintf(sharedSettings, objectFormat),
-		known: known, changes: changes, fetched: map[string]fetch{}, sightings: sightings{last: map[string]string{}},
+		known: known, messages: messages, changes: changes, fetched: map[string]fetch{}, sightings: sightings{last: map[string]string{}},
 	}
-	err := errors.Join(knownErr, changesErr,
+	err := errors.Join(messagesErr, knownErr, changesErr,
 		os.MkdirAll(m.Objects(), 0o700),
 		os.MkdirAll(filepath.Join(dir, "refs"), 0o700),
 		durable.Write(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n")),

@@ -75,6 +75,16 @@ func (t *Target) Commit(ctx context.Context, tree, message string, parents ...st
 	).Input(message).Run(ctx, args...)
 	if err == nil {
 		t.known.Add(commit, struct{}{})
+		t.messages.Add(commit, message)
 	}
 	return commit, err
+}
+
+// Names reports whether a commit has the trailer that names a card.
+func (t *Target) Names(ctx context.Context, commit, card string) bool {
+	message, made := t.messages.Get(commit)
+	if !made {
+		message, _ = t.Git.Run(ctx, "cat-file", "commit", commit)
+	}
+	return strings.Contains(message, "\nDrainboard-Card: "+card+"\n")
 }

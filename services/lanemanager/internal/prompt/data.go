@@ -66,7 +66,7 @@ func newData(card string, task *fleetv1.RunTask, lane Lane) Data {
 		Column: task.GetColumn(), Instructions: contract.GetInstructions(),
 		Areas: contract.GetAreas(), Protect: workspace.GetProtect(), Check: workspace.GetCheck(), Test: workspace.GetTest(),
 		Repository: workspace != nil, Tools: kind != v1.AgentKind_AGENT_KIND_UNSPECIFIED && kind != v1.AgentKind_AGENT_KIND_COMMAND,
-		ReadOnly: contract.GetReadOnly(), ReadOnlyColumn: contract.GetReadOnlyColumn(), Unchecked: contract.GetSkipHandles(),
+		ReadOnly: contract.GetReadOnly(), ReadOnlyColumn: contract.GetReadOnlyColumn(), Unchecked: contract.GetSkipHandles() && !contract.GetJudge(),
 		Requires: Requirement{
 			Keys: completion.GetHandoff(), Reference: completion.GetReference() != nil,
 			ReferenceKind: completion.GetReference().GetKind(), ReferenceURL: completion.GetReference().GetUrl(),

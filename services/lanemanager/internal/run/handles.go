@@ -38,7 +38,7 @@ func (r *run) runHandles(ctx context.Context) error {
 		result.Index = int32(i)
 		r.seen.Handles = append(r.seen.Handles, result)
 	}
-	return nil
+	return r.runAtBase(ctx)
 }
 
 // runsCommands reports whether any handle needs a lane that is set up.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
@@ -43,7 +44,13 @@ func (r *run) openTarget(ctx context.Context) (tip string, err error) {
 	}
 	target := r.workspace.Target
 	r.record.Info, r.seen.Target = target.Info, assignment.Text(target.Name())
-	return target.Tip(ctx)
+	tip, err = target.Tip(ctx)
+	if base := r.task.GetBaseCommit(); base != "" && err == nil {
+		if tip, err = base, target.Obtain(ctx, base, r.task.GetBaseRef()); errors.Is(err, mirror.ErrNoCommit) {
+			err = faulted(fleetv1.FaultKind_FAULT_KIND_CAPTURE, fmt.Errorf("the wave's base is gone: %w: cancel the wave", err))
+		}
+	}
+	return tip, err
 }
 
 // prepareWork readies a lane for an agent.

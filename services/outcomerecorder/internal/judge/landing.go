@@ -3,8 +3,10 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
 )
 
@@ -15,27 +17,45 @@ func Landing(assignment *fleetv1.Assignment, seen *fleetv1.LandingObservation) (
 		return nil, rpc.Invalid("observation.assignment", "this assignment is a run")
 	}
 	workspace := cmp.Or(assignment.GetLand().GetWorkspace(), assignment.GetWatch().GetWorkspace())
-	judged := &fleetv1.SettleLandingRequest{Observation: seen, Message: seen.GetMessage()}
-	switch seen.GetResult() {
-	case fleetv1.LandingResult_LANDING_RESULT_LANDED:
-		if seen.GetCommit() == "" {
-			return nil, rpc.Invalid("observation.commit", "work is landed only at a commit")
+	judged := &fleetv1.SettleLandingRequest{Assignment: seen.GetAssignment(), Host: seen.GetHost()}
+	for i, each := range seen.GetReports() {
+		if each.GetResult() == fleetv1.LandingResult_LANDING_RESULT_LANDED && each.GetCommit() == "" {
+			return nil, rpc.Invalid(fmt.Sprintf("observation.reports[%d].commit", i), "work is landed only at a commit")
 		}
-	case fleetv1.LandingResult_LANDING_RESULT_LEFT:
-		judged.Message = "its work has passed, and is on the branch " + seen.GetBranch()
-	case fleetv1.LandingResult_LANDING_RESULT_CONFLICT:
-		judged.Message = fmt.Sprintf("its work conflicts with %s in %s", workspace.GetTarget(), names(seen.GetPaths(), namesInMessage))
-		judged.Feedback = fmt.Sprintf("Your work passed, but %s has moved, and there is a merge conflict in: %s. Resolve it so that both changes hold.",
-			workspace.GetTarget(), names(seen.GetPaths(), namesInFeedback))
-	case fleetv1.LandingResult_LANDING_RESULT_CHECK_FAILED:
-		step, command, result := "check", workspace.GetCheck(), seen.GetCheck()
-		if result == nil {
-			step, command, result = "setup", workspace.GetSetup(), seen.GetSetup()
-		}
-		judged.Message = fmt.Sprintf("merged with %s, the workspace's %s %s", workspace.GetTarget(), step, ended(result))
-		judged.Feedback = report(fmt.Sprintf("On your work merged with %s, the workspace's %s", workspace.GetTarget(), step), command, result)
-		judged.Signature = signature(command, result)
-	default:
+		judged.Settlements = append(judged.Settlements, settlement(workspace, each))
 	}
 	return judged, nil
+}
+
+func settlement(workspace *v1.Workspace, seen *fleetv1.LandingReport) *fleetv1.Settlement {
+	settled, with := &fleetv1.Settlement{Report: seen, Message: seen.GetMessage()}, workspace.GetTarget()
+	if len(seen.GetAfter()) > 0 {
+		with += " and the work of " + names(seen.GetAfter(), namesInMessage)
+	}
+	step, command, result := "check", workspace.GetCheck(), seen.GetCheck()
+	if result == nil {
+		step, command, result = "setup", workspace.GetSetup(), seen.GetSetup()
+	}
+	switch seen.GetResult() {
+	case fleetv1.LandingResult_LANDING_RESULT_LEFT:
+		settled.Message = "its work has passed, and is on the branch " + seen.GetBranch()
+		fallthrough
+	case fleetv1.LandingResult_LANDING_RESULT_LANDED:
+		if result != nil {
+			settled.Flaky = fmt.Sprintf("the workspace's %s is flaky: it passed on a tree on which it had %s", step, strings.Replace(ended(result), "ran past", "run past", 1))
+		}
+	case fleetv1.LandingResult_LANDING_RESULT_CONFLICT:
+		settled.Message = fmt.Sprintf("its work conflicts with %s in %s", with, names(seen.GetPaths(), namesInMessage))
+		settled.Feedback = fmt.Sprintf("Your work passed, but there is a merge conflict with %s in: %s. Resolve it so that both changes hold.",
+			with, names(seen.GetPaths(), namesInFeedback))
+	case fleetv1.LandingResult_LANDING_RESULT_CHECK_FAILED:
+		settled.Message = fmt.Sprintf("merged with %s, the workspace's %s %s", with, step, ended(result))
+		settled.Feedback = report(fmt.Sprintf("On your work merged with %s, the workspace's %s", with, step), command, result)
+		settled.Signature = signature(command, result)
+	case fleetv1.LandingResult_LANDING_RESULT_TARGET_RED:
+		settled.Message = fmt.Sprintf("%s is red by itself: at %.12s the workspace's %s %s", with, seen.GetCommit(), step, ended(result))
+		settled.Signature = signature(command, result)
+	default:
+	}
+	return settled
 }

@@ -42,7 +42,7 @@ func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation, references ...*v1.
 	t.outcome.Declaration, t.declarationError = declarationOf(task, seen)
 	judged := &fleetv1.Judgement{Outcome: t.outcome, Target: seen.GetTarget()}
 	// The order is that of blame: what kept the agent from working comes before what its work lacks.
-	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.trouble, t.agent, t.conflicts, t.bounds, t.criteria, t.completion} {
+	for _, check := range []func() *failure{t.fault, t.setup, t.declared, t.trouble, t.agent, t.conflicts, t.bounds, t.criteria, t.evidence, t.verdict, t.completion} {
 		if f := check(); f != nil {
 			t.outcome.Cause, t.outcome.Message, t.outcome.Feedback, judged.Signature = f.cause, f.message, f.feedback, f.signature
 			return judged
@@ -50,8 +50,13 @@ func Run(task *fleetv1.RunTask, seen *fleetv1.RunObservation, references ...*v1.
 	}
 	t.outcome.Succeeded = true
 	t.outcome.Verified, t.outcome.Message = tally(t.outcome.GetCriteria())
-	if task.GetContract().GetSkipHandles() {
+	switch contract := task.GetContract(); {
+	case contract.GetJudge():
+		t.outcome.Message = "the judge passed it"
+	case contract.GetSkipHandles():
 		t.outcome.Message = "succeeded; the criteria are for a later column"
+	case contract.GetEvidence():
+		t.outcome.Message = classWords(t.outcome.GetEvidence().GetBase().GetClass()) + " at the base, and passed at the candidate"
 	}
 	return judged
 }
@@ -62,6 +67,7 @@ func facts(task *fleetv1.RunTask, seen *fleetv1.RunObservation) *v1.Outcome {
 		Ref: seen.GetRef(), ExtraRefs: seen.GetExtraRefs(), ChangedFiles: int32(len(seen.GetWriteSet())),
 		ConflictedPaths: seen.GetConflictedPaths(), ObserveTime: seen.GetObserveTime(),
 		Usage: seen.GetReport().GetUsage(), Conversation: seen.GetReport().GetConversation(), WeakenedTests: weakenedTests(seen.GetDiff().GetPatch()),
+		Evidence: evidenceOf(task.GetContract(), seen),
 		Declared: task.GetContract().GetWorkspace() == nil, Criteria: results(task.GetContract(), seen),
 	}
 	if agent := seen.GetAgent(); agent != nil {

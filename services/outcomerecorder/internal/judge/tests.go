@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/drainboard/drainboard/pkg/glob"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
@@ -13,7 +14,6 @@ import (
 const maxWeakened = 100
 
 var (
-	testPath = regexp.MustCompile(`(^|/)(tests?|__tests__|specs?)/|[._-](test|spec)s?\.\w+$|(^|/)test_[^/]*$|Tests?\.\w+$`)
 	// testName finds where a test is declared, in Go, Python, Rust, JavaScript and Ruby.
 	testName = regexp.MustCompile("^\\s*(?:func (Test\\w+)\\(|(?:async )?(?:def|fn) (test\\w*)\\(|(?:it|test)[( ]\\s*['\"`]([^'\"`]+))")
 	testSkip = regexp.MustCompile(`\b[tb]\.Skip(f|Now)?\(|\b(it|test|describe)\.(skip|todo|only)\b|\bx(it|describe)[( ]|` +
@@ -34,14 +34,14 @@ func weakenedTests(patch []byte) []string {
 		case strings.HasPrefix(line, "@@"):
 			inHunk = true
 		case !inHunk && line == "+++ /dev/null":
-			if testPath.MatchString(path) {
+			if glob.IsTest(path) {
 				found = append(found, path+" is deleted")
 				path = ""
 			}
 		case !inHunk && (strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")):
 			_, path, _ = strings.Cut(strings.Trim(line[len("--- "):], "\"\t"), "/")
 		case inHunk && strings.HasPrefix(line, "+"):
-			if added[declaredTest(line[1:])] = true; testSkip.MatchString(line) && (testPath.MatchString(path) || strings.HasSuffix(path, ".rs")) {
+			if added[declaredTest(line[1:])] = true; testSkip.MatchString(line) && (glob.IsTest(path) || strings.HasSuffix(path, ".rs")) {
 				found = append(found, path+" gains "+strings.TrimSpace(line[1:]))
 			}
 		case inHunk && strings.HasPrefix(line, "-") && path != "":

@@ -30,7 +30,7 @@ type Assignment struct {
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The key of the board.
 	Board string `protobuf:"bytes,2,opt,name=board,proto3" json:"board,omitempty"`
-	// The key of the card.
+	// The key of the card: for a landing its first, and for a scout none.
 	Card string `protobuf:"bytes,3,opt,name=card,proto3" json:"card,omitempty"`
 	// The name of the lane host.
 	Host string `protobuf:"bytes,4,opt,name=host,proto3" json:"host,omitempty"`
@@ -157,7 +157,7 @@ type Assignment_Run struct {
 }
 
 type Assignment_Land struct {
-	// Merge and check a candidate.
+	// Merge and check candidates.
 	Land *LandTask `protobuf:"bytes,11,opt,name=land,proto3,oneof"`
 }
 
@@ -202,7 +202,11 @@ type RunTask struct {
 	News string `protobuf:"bytes,11,opt,name=news,proto3" json:"news,omitempty"`
 	// Whether it is a scout: it has no card, the contract's prompt is its question, nothing is captured, and
 	// nothing that it writes may outlast it, not even in a `cache` path.
-	Scout         bool `protobuf:"varint,12,opt,name=scout,proto3" json:"scout,omitempty"`
+	Scout bool `protobuf:"varint,12,opt,name=scout,proto3" json:"scout,omitempty"`
+	// A commit that takes the place of the target's tip, for a card of a wave.
+	BaseCommit string `protobuf:"bytes,20,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
+	// The ref that keeps it, if the target does not.
+	BaseRef       string `protobuf:"bytes,21,opt,name=base_ref,json=baseRef,proto3" json:"base_ref,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -321,16 +325,31 @@ func (x *RunTask) GetScout() bool {
 	return false
 }
 
-// Merge a candidate with the target, run the workspace's check on the result, and then leave or land it.
+func (x *RunTask) GetBaseCommit() string {
+	if x != nil {
+		return x.BaseCommit
+	}
+	return ""
+}
+
+func (x *RunTask) GetBaseRef() string {
+	if x != nil {
+		return x.BaseRef
+	}
+	return ""
+}
+
+// Merge candidates with the target, run the workspace's check on the result, and then leave or land it. If
+// that is red, land those before the culprit.
 type LandTask struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workspace, as it is today.
 	Workspace *v1.Workspace `protobuf:"bytes,1,opt,name=workspace,proto3" json:"workspace,omitempty"`
-	// The candidate.
-	Handoff *v1.Handoff `protobuf:"bytes,2,opt,name=handoff,proto3" json:"handoff,omitempty"`
-	// The card's title, for the merge commit.
-	Title string `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
-	// Whether to move the target. Otherwise the candidate is left on a branch.
+	// The candidates, in order. Only a wave has more than one to leave on a branch.
+	Candidates []*Candidate `protobuf:"bytes,2,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	// The key of their wave, if they land together or not at all.
+	Wave string `protobuf:"bytes,3,opt,name=wave,proto3" json:"wave,omitempty"`
+	// Whether to move the target. Otherwise the work is left on a branch.
 	Merge bool `protobuf:"varint,4,opt,name=merge,proto3" json:"merge,omitempty"`
 	// A permit that was granted and never settled. Ask git about it before anything else.
 	Permit *v1.Permit `protobuf:"bytes,5,opt,name=permit,proto3" json:"permit,omitempty"`
@@ -377,16 +396,16 @@ func (x *LandTask) GetWorkspace() *v1.Workspace {
 	return nil
 }
 
-func (x *LandTask) GetHandoff() *v1.Handoff {
+func (x *LandTask) GetCandidates() []*Candidate {
 	if x != nil {
-		return x.Handoff
+		return x.Candidates
 	}
 	return nil
 }
 
-func (x *LandTask) GetTitle() string {
+func (x *LandTask) GetWave() string {
 	if x != nil {
-		return x.Title
+		return x.Wave
 	}
 	return ""
 }
@@ -412,6 +431,70 @@ func (x *LandTask) GetMaxRuntime() *durationpb.Duration {
 	return nil
 }
 
+// One card's work, ready to land.
+type Candidate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The key of the card.
+	Card string `protobuf:"bytes,1,opt,name=card,proto3" json:"card,omitempty"`
+	// Its title, for the commit.
+	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	// Its work.
+	Handoff       *v1.Handoff `protobuf:"bytes,3,opt,name=handoff,proto3" json:"handoff,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Candidate) Reset() {
+	*x = Candidate{}
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Candidate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Candidate) ProtoMessage() {}
+
+func (x *Candidate) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
+func (*Candidate) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Candidate) GetCard() string {
+	if x != nil {
+		return x.Card
+	}
+	return ""
+}
+
+func (x *Candidate) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Candidate) GetHandoff() *v1.Handoff {
+	if x != nil {
+		return x.Handoff
+	}
+	return nil
+}
+
 // Report once: when the candidate is on the target, or when what obstructed it is gone.
 type WatchTask struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,14 +505,16 @@ type WatchTask struct {
 	// Whether the landing was obstructed, so that a clear way is reported too.
 	Obstructed bool `protobuf:"varint,3,opt,name=obstructed,proto3" json:"obstructed,omitempty"`
 	// Whether to look at once and report even if nothing has changed.
-	Look          bool `protobuf:"varint,4,opt,name=look,proto3" json:"look,omitempty"`
+	Look bool `protobuf:"varint,4,opt,name=look,proto3" json:"look,omitempty"`
+	// A commit of the target that fails the check. The way is clear once the target is at another.
+	RedCommit     string `protobuf:"bytes,5,opt,name=red_commit,json=redCommit,proto3" json:"red_commit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchTask) Reset() {
 	*x = WatchTask{}
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +526,7 @@ func (x *WatchTask) String() string {
 func (*WatchTask) ProtoMessage() {}
 
 func (x *WatchTask) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[3]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +539,7 @@ func (x *WatchTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTask.ProtoReflect.Descriptor instead.
 func (*WatchTask) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{3}
+	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *WatchTask) GetWorkspace() *v1.Workspace {
@@ -485,6 +570,13 @@ func (x *WatchTask) GetLook() bool {
 	return false
 }
 
+func (x *WatchTask) GetRedCommit() string {
+	if x != nil {
+		return x.RedCommit
+	}
+	return ""
+}
+
 // One entry of what a lane host should be doing.
 type Order struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -504,7 +596,7 @@ type Order struct {
 
 func (x *Order) Reset() {
 	*x = Order{}
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +608,7 @@ func (x *Order) String() string {
 func (*Order) ProtoMessage() {}
 
 func (x *Order) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[4]
+	mi := &file_drainboard_fleet_v1_assignment_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +621,7 @@ func (x *Order) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Order.ProtoReflect.Descriptor instead.
 func (*Order) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{4}
+	return file_drainboard_fleet_v1_assignment_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Order) GetId() string {
@@ -583,7 +675,7 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	" \x01(\v2\x1c.drainboard.fleet.v1.RunTaskH\x00R\x03run\x123\n" +
 	"\x04land\x18\v \x01(\v2\x1d.drainboard.fleet.v1.LandTaskH\x00R\x04land\x126\n" +
 	"\x05watch\x18\f \x01(\v2\x1e.drainboard.fleet.v1.WatchTaskH\x00R\x05watchB\x06\n" +
-	"\x04task\"\xe6\x03\n" +
+	"\x04task\"\xa2\x04\n" +
 	"\aRunTask\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x123\n" +
 	"\bcontract\x18\x02 \x01(\v2\x17.drainboard.v1.ContractR\bcontract\x12*\n" +
@@ -597,22 +689,33 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\fconversation\x18\n" +
 	" \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x12\x12\n" +
 	"\x04news\x18\v \x01(\tR\x04news\x12\x14\n" +
-	"\x05scout\x18\f \x01(\bR\x05scout\"\x8b\x02\n" +
+	"\x05scout\x18\f \x01(\bR\x05scout\x12\x1f\n" +
+	"\vbase_commit\x18\x14 \x01(\tR\n" +
+	"baseCommit\x12\x19\n" +
+	"\bbase_ref\x18\x15 \x01(\tR\abaseRef\"\x97\x02\n" +
 	"\bLandTask\x126\n" +
-	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x120\n" +
-	"\ahandoff\x18\x02 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\x12\x14\n" +
-	"\x05title\x18\x03 \x01(\tR\x05title\x12\x14\n" +
+	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x12>\n" +
+	"\n" +
+	"candidates\x18\x02 \x03(\v2\x1e.drainboard.fleet.v1.CandidateR\n" +
+	"candidates\x12\x12\n" +
+	"\x04wave\x18\x03 \x01(\tR\x04wave\x12\x14\n" +
 	"\x05merge\x18\x04 \x01(\bR\x05merge\x12-\n" +
 	"\x06permit\x18\x05 \x01(\v2\x15.drainboard.v1.PermitR\x06permit\x12:\n" +
 	"\vmax_runtime\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\n" +
-	"maxRuntime\"\xa9\x01\n" +
+	"maxRuntime\"g\n" +
+	"\tCandidate\x12\x12\n" +
+	"\x04card\x18\x01 \x01(\tR\x04card\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x120\n" +
+	"\ahandoff\x18\x03 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\"\xc8\x01\n" +
 	"\tWatchTask\x126\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x120\n" +
 	"\ahandoff\x18\x02 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\x12\x1e\n" +
 	"\n" +
 	"obstructed\x18\x03 \x01(\bR\n" +
 	"obstructed\x12\x12\n" +
-	"\x04look\x18\x04 \x01(\bR\x04look\"\xe4\x01\n" +
+	"\x04look\x18\x04 \x01(\bR\x04look\x12\x1d\n" +
+	"\n" +
+	"red_commit\x18\x05 \x01(\tR\tredCommit\"\xe4\x01\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\bR\x04stop\x12?\n" +
@@ -637,48 +740,50 @@ func file_drainboard_fleet_v1_assignment_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_assignment_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_assignment_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_drainboard_fleet_v1_assignment_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_drainboard_fleet_v1_assignment_proto_goTypes = []any{
 	(*Assignment)(nil),          // 0: drainboard.fleet.v1.Assignment
 	(*RunTask)(nil),             // 1: drainboard.fleet.v1.RunTask
 	(*LandTask)(nil),            // 2: drainboard.fleet.v1.LandTask
-	(*WatchTask)(nil),           // 3: drainboard.fleet.v1.WatchTask
-	(*Order)(nil),               // 4: drainboard.fleet.v1.Order
-	(*v1.Contract)(nil),         // 5: drainboard.v1.Contract
-	(*v1.Agent)(nil),            // 6: drainboard.v1.Agent
-	(*v1.Handoff)(nil),          // 7: drainboard.v1.Handoff
-	(*v1.Blocker)(nil),          // 8: drainboard.v1.Blocker
-	(*v1.Declaration)(nil),      // 9: drainboard.v1.Declaration
-	(*v1.Conversation)(nil),     // 10: drainboard.v1.Conversation
-	(*v1.Workspace)(nil),        // 11: drainboard.v1.Workspace
-	(*v1.Permit)(nil),           // 12: drainboard.v1.Permit
-	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
-	(*v1.Reference)(nil),        // 14: drainboard.v1.Reference
+	(*Candidate)(nil),           // 3: drainboard.fleet.v1.Candidate
+	(*WatchTask)(nil),           // 4: drainboard.fleet.v1.WatchTask
+	(*Order)(nil),               // 5: drainboard.fleet.v1.Order
+	(*v1.Contract)(nil),         // 6: drainboard.v1.Contract
+	(*v1.Agent)(nil),            // 7: drainboard.v1.Agent
+	(*v1.Handoff)(nil),          // 8: drainboard.v1.Handoff
+	(*v1.Blocker)(nil),          // 9: drainboard.v1.Blocker
+	(*v1.Declaration)(nil),      // 10: drainboard.v1.Declaration
+	(*v1.Conversation)(nil),     // 11: drainboard.v1.Conversation
+	(*v1.Workspace)(nil),        // 12: drainboard.v1.Workspace
+	(*v1.Permit)(nil),           // 13: drainboard.v1.Permit
+	(*durationpb.Duration)(nil), // 14: google.protobuf.Duration
+	(*v1.Reference)(nil),        // 15: drainboard.v1.Reference
 }
 var file_drainboard_fleet_v1_assignment_proto_depIdxs = []int32{
 	1,  // 0: drainboard.fleet.v1.Assignment.run:type_name -> drainboard.fleet.v1.RunTask
 	2,  // 1: drainboard.fleet.v1.Assignment.land:type_name -> drainboard.fleet.v1.LandTask
-	3,  // 2: drainboard.fleet.v1.Assignment.watch:type_name -> drainboard.fleet.v1.WatchTask
-	5,  // 3: drainboard.fleet.v1.RunTask.contract:type_name -> drainboard.v1.Contract
-	6,  // 4: drainboard.fleet.v1.RunTask.agent:type_name -> drainboard.v1.Agent
-	7,  // 5: drainboard.fleet.v1.RunTask.handoff:type_name -> drainboard.v1.Handoff
-	8,  // 6: drainboard.fleet.v1.RunTask.blockers:type_name -> drainboard.v1.Blocker
-	9,  // 7: drainboard.fleet.v1.RunTask.declaration:type_name -> drainboard.v1.Declaration
-	10, // 8: drainboard.fleet.v1.RunTask.conversation:type_name -> drainboard.v1.Conversation
-	11, // 9: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
-	7,  // 10: drainboard.fleet.v1.LandTask.handoff:type_name -> drainboard.v1.Handoff
-	12, // 11: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
-	13, // 12: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
-	11, // 13: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
-	7,  // 14: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
-	0,  // 15: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
-	14, // 16: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
-	9,  // 17: drainboard.fleet.v1.Order.declaration:type_name -> drainboard.v1.Declaration
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	4,  // 2: drainboard.fleet.v1.Assignment.watch:type_name -> drainboard.fleet.v1.WatchTask
+	6,  // 3: drainboard.fleet.v1.RunTask.contract:type_name -> drainboard.v1.Contract
+	7,  // 4: drainboard.fleet.v1.RunTask.agent:type_name -> drainboard.v1.Agent
+	8,  // 5: drainboard.fleet.v1.RunTask.handoff:type_name -> drainboard.v1.Handoff
+	9,  // 6: drainboard.fleet.v1.RunTask.blockers:type_name -> drainboard.v1.Blocker
+	10, // 7: drainboard.fleet.v1.RunTask.declaration:type_name -> drainboard.v1.Declaration
+	11, // 8: drainboard.fleet.v1.RunTask.conversation:type_name -> drainboard.v1.Conversation
+	12, // 9: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
+	3,  // 10: drainboard.fleet.v1.LandTask.candidates:type_name -> drainboard.fleet.v1.Candidate
+	13, // 11: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
+	14, // 12: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
+	8,  // 13: drainboard.fleet.v1.Candidate.handoff:type_name -> drainboard.v1.Handoff
+	12, // 14: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
+	8,  // 15: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
+	0,  // 16: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
+	15, // 17: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
+	10, // 18: drainboard.fleet.v1.Order.declaration:type_name -> drainboard.v1.Declaration
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_assignment_proto_init() }
@@ -697,7 +802,7 @@ func file_drainboard_fleet_v1_assignment_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_assignment_proto_rawDesc), len(file_drainboard_fleet_v1_assignment_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

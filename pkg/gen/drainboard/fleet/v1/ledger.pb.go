@@ -548,14 +548,12 @@ func (*ReclaimLandingResponse) Descriptor() ([]byte, []int) {
 // The request of SettleLanding.
 type SettleLandingRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What the host saw.
-	Observation *LandingObservation `protobuf:"bytes,1,opt,name=observation,proto3" json:"observation,omitempty"`
-	// The result in one sentence.
-	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
-	// What the agent is told if the card goes back to it.
-	Feedback string `protobuf:"bytes,3,opt,name=feedback,proto3" json:"feedback,omitempty"`
-	// If a command of the workspace failed: a digest that is equal for failures of the same kind.
-	Signature     string `protobuf:"bytes,4,opt,name=signature,proto3" json:"signature,omitempty"`
+	// The id of the assignment.
+	Assignment string `protobuf:"bytes,1,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	// The name of the lane host.
+	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	// What became of its cards.
+	Settlements   []*Settlement `protobuf:"bytes,3,rep,name=settlements,proto3" json:"settlements,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -590,30 +588,105 @@ func (*SettleLandingRequest) Descriptor() ([]byte, []int) {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{10}
 }
 
-func (x *SettleLandingRequest) GetObservation() *LandingObservation {
+func (x *SettleLandingRequest) GetAssignment() string {
 	if x != nil {
-		return x.Observation
+		return x.Assignment
+	}
+	return ""
+}
+
+func (x *SettleLandingRequest) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
+func (x *SettleLandingRequest) GetSettlements() []*Settlement {
+	if x != nil {
+		return x.Settlements
 	}
 	return nil
 }
 
-func (x *SettleLandingRequest) GetMessage() string {
+// A host's report on some cards, put into words.
+type Settlement struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the host saw.
+	Report *LandingReport `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
+	// The result in one sentence.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// What the agent is told if the card goes back to it.
+	Feedback string `protobuf:"bytes,3,opt,name=feedback,proto3" json:"feedback,omitempty"`
+	// If a command of the workspace failed: a digest that is equal for failures of the same kind.
+	Signature string `protobuf:"bytes,4,opt,name=signature,proto3" json:"signature,omitempty"`
+	// If the check failed on a tree and then passed on it: how it failed.
+	Flaky         string `protobuf:"bytes,5,opt,name=flaky,proto3" json:"flaky,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Settlement) Reset() {
+	*x = Settlement{}
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Settlement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Settlement) ProtoMessage() {}
+
+func (x *Settlement) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Settlement.ProtoReflect.Descriptor instead.
+func (*Settlement) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Settlement) GetReport() *LandingReport {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *Settlement) GetMessage() string {
 	if x != nil {
 		return x.Message
 	}
 	return ""
 }
 
-func (x *SettleLandingRequest) GetFeedback() string {
+func (x *Settlement) GetFeedback() string {
 	if x != nil {
 		return x.Feedback
 	}
 	return ""
 }
 
-func (x *SettleLandingRequest) GetSignature() string {
+func (x *Settlement) GetSignature() string {
 	if x != nil {
 		return x.Signature
+	}
+	return ""
+}
+
+func (x *Settlement) GetFlaky() string {
+	if x != nil {
+		return x.Flaky
 	}
 	return ""
 }
@@ -627,7 +700,7 @@ type SettleLandingResponse struct {
 
 func (x *SettleLandingResponse) Reset() {
 	*x = SettleLandingResponse{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -639,7 +712,7 @@ func (x *SettleLandingResponse) String() string {
 func (*SettleLandingResponse) ProtoMessage() {}
 
 func (x *SettleLandingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[11]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -652,7 +725,7 @@ func (x *SettleLandingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleLandingResponse.ProtoReflect.Descriptor instead.
 func (*SettleLandingResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{11}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{12}
 }
 
 // The request of PointOutcomes.
@@ -668,7 +741,7 @@ type PointOutcomesRequest struct {
 
 func (x *PointOutcomesRequest) Reset() {
 	*x = PointOutcomesRequest{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -680,7 +753,7 @@ func (x *PointOutcomesRequest) String() string {
 func (*PointOutcomesRequest) ProtoMessage() {}
 
 func (x *PointOutcomesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[12]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -693,7 +766,7 @@ func (x *PointOutcomesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PointOutcomesRequest.ProtoReflect.Descriptor instead.
 func (*PointOutcomesRequest) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{12}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *PointOutcomesRequest) GetBoard() string {
@@ -721,7 +794,7 @@ type PointOutcomesResponse struct {
 
 func (x *PointOutcomesResponse) Reset() {
 	*x = PointOutcomesResponse{}
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[13]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -733,7 +806,7 @@ func (x *PointOutcomesResponse) String() string {
 func (*PointOutcomesResponse) ProtoMessage() {}
 
 func (x *PointOutcomesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[13]
+	mi := &file_drainboard_fleet_v1_ledger_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -746,7 +819,7 @@ func (x *PointOutcomesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PointOutcomesResponse.ProtoReflect.Descriptor instead.
 func (*PointOutcomesResponse) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{13}
+	return file_drainboard_fleet_v1_ledger_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PointOutcomesResponse) GetRuns() []*v1.Run {
@@ -789,12 +862,20 @@ const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\n" +
 	"assignment\x18\x01 \x01(\tR\n" +
 	"assignment\"\x18\n" +
-	"\x16ReclaimLandingResponse\"\xb5\x01\n" +
-	"\x14SettleLandingRequest\x12I\n" +
-	"\vobservation\x18\x01 \x01(\v2'.drainboard.fleet.v1.LandingObservationR\vobservation\x12\x18\n" +
+	"\x16ReclaimLandingResponse\"\x8d\x01\n" +
+	"\x14SettleLandingRequest\x12\x1e\n" +
+	"\n" +
+	"assignment\x18\x01 \x01(\tR\n" +
+	"assignment\x12\x12\n" +
+	"\x04host\x18\x02 \x01(\tR\x04host\x12A\n" +
+	"\vsettlements\x18\x03 \x03(\v2\x1f.drainboard.fleet.v1.SettlementR\vsettlements\"\xb2\x01\n" +
+	"\n" +
+	"Settlement\x12:\n" +
+	"\x06report\x18\x01 \x01(\v2\".drainboard.fleet.v1.LandingReportR\x06report\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1a\n" +
 	"\bfeedback\x18\x03 \x01(\tR\bfeedback\x12\x1c\n" +
-	"\tsignature\x18\x04 \x01(\tR\tsignature\"\x17\n" +
+	"\tsignature\x18\x04 \x01(\tR\tsignature\x12\x14\n" +
+	"\x05flaky\x18\x05 \x01(\tR\x05flaky\"\x17\n" +
 	"\x15SettleLandingResponse\"h\n" +
 	"\x14PointOutcomesRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12:\n" +
@@ -829,7 +910,7 @@ func file_drainboard_fleet_v1_ledger_proto_rawDescGZIP() []byte {
 	return file_drainboard_fleet_v1_ledger_proto_rawDescData
 }
 
-var file_drainboard_fleet_v1_ledger_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_drainboard_fleet_v1_ledger_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_drainboard_fleet_v1_ledger_proto_goTypes = []any{
 	(*OpenRunRequest)(nil),         // 0: drainboard.fleet.v1.OpenRunRequest
 	(*OpenRunResponse)(nil),        // 1: drainboard.fleet.v1.OpenRunResponse
@@ -842,44 +923,46 @@ var file_drainboard_fleet_v1_ledger_proto_goTypes = []any{
 	(*ReclaimLandingRequest)(nil),  // 8: drainboard.fleet.v1.ReclaimLandingRequest
 	(*ReclaimLandingResponse)(nil), // 9: drainboard.fleet.v1.ReclaimLandingResponse
 	(*SettleLandingRequest)(nil),   // 10: drainboard.fleet.v1.SettleLandingRequest
-	(*SettleLandingResponse)(nil),  // 11: drainboard.fleet.v1.SettleLandingResponse
-	(*PointOutcomesRequest)(nil),   // 12: drainboard.fleet.v1.PointOutcomesRequest
-	(*PointOutcomesResponse)(nil),  // 13: drainboard.fleet.v1.PointOutcomesResponse
-	(*Start)(nil),                  // 14: drainboard.fleet.v1.Start
-	(*v1.Usage)(nil),               // 15: drainboard.v1.Usage
-	(*v1.Outcome)(nil),             // 16: drainboard.v1.Outcome
-	(*RequestPermitRequest)(nil),   // 17: drainboard.fleet.v1.RequestPermitRequest
-	(*LandingObservation)(nil),     // 18: drainboard.fleet.v1.LandingObservation
-	(*v1.Run)(nil),                 // 19: drainboard.v1.Run
-	(*v1.Permit)(nil),              // 20: drainboard.v1.Permit
+	(*Settlement)(nil),             // 11: drainboard.fleet.v1.Settlement
+	(*SettleLandingResponse)(nil),  // 12: drainboard.fleet.v1.SettleLandingResponse
+	(*PointOutcomesRequest)(nil),   // 13: drainboard.fleet.v1.PointOutcomesRequest
+	(*PointOutcomesResponse)(nil),  // 14: drainboard.fleet.v1.PointOutcomesResponse
+	(*Start)(nil),                  // 15: drainboard.fleet.v1.Start
+	(*v1.Usage)(nil),               // 16: drainboard.v1.Usage
+	(*v1.Outcome)(nil),             // 17: drainboard.v1.Outcome
+	(*RequestPermitRequest)(nil),   // 18: drainboard.fleet.v1.RequestPermitRequest
+	(*LandingReport)(nil),          // 19: drainboard.fleet.v1.LandingReport
+	(*v1.Run)(nil),                 // 20: drainboard.v1.Run
+	(*v1.Permit)(nil),              // 21: drainboard.v1.Permit
 }
 var file_drainboard_fleet_v1_ledger_proto_depIdxs = []int32{
-	14, // 0: drainboard.fleet.v1.MarkProgressRequest.start:type_name -> drainboard.fleet.v1.Start
-	15, // 1: drainboard.fleet.v1.MarkProgressRequest.usage:type_name -> drainboard.v1.Usage
-	16, // 2: drainboard.fleet.v1.Judgement.outcome:type_name -> drainboard.v1.Outcome
-	17, // 3: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
-	18, // 4: drainboard.fleet.v1.SettleLandingRequest.observation:type_name -> drainboard.fleet.v1.LandingObservation
-	4,  // 5: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
-	19, // 6: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
-	0,  // 7: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
-	2,  // 8: drainboard.fleet.v1.RunLedgerService.MarkProgress:input_type -> drainboard.fleet.v1.MarkProgressRequest
-	12, // 9: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
-	5,  // 10: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
-	7,  // 11: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
-	8,  // 12: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
-	10, // 13: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
-	1,  // 14: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
-	3,  // 15: drainboard.fleet.v1.RunLedgerService.MarkProgress:output_type -> drainboard.fleet.v1.MarkProgressResponse
-	13, // 16: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
-	6,  // 17: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
-	20, // 18: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
-	9,  // 19: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
-	11, // 20: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
-	14, // [14:21] is the sub-list for method output_type
-	7,  // [7:14] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	15, // 0: drainboard.fleet.v1.MarkProgressRequest.start:type_name -> drainboard.fleet.v1.Start
+	16, // 1: drainboard.fleet.v1.MarkProgressRequest.usage:type_name -> drainboard.v1.Usage
+	17, // 2: drainboard.fleet.v1.Judgement.outcome:type_name -> drainboard.v1.Outcome
+	18, // 3: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
+	11, // 4: drainboard.fleet.v1.SettleLandingRequest.settlements:type_name -> drainboard.fleet.v1.Settlement
+	19, // 5: drainboard.fleet.v1.Settlement.report:type_name -> drainboard.fleet.v1.LandingReport
+	4,  // 6: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
+	20, // 7: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
+	0,  // 8: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
+	2,  // 9: drainboard.fleet.v1.RunLedgerService.MarkProgress:input_type -> drainboard.fleet.v1.MarkProgressRequest
+	13, // 10: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
+	5,  // 11: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
+	7,  // 12: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
+	8,  // 13: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
+	10, // 14: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
+	1,  // 15: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
+	3,  // 16: drainboard.fleet.v1.RunLedgerService.MarkProgress:output_type -> drainboard.fleet.v1.MarkProgressResponse
+	14, // 17: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
+	6,  // 18: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
+	21, // 19: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
+	9,  // 20: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
+	12, // 21: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
+	15, // [15:22] is the sub-list for method output_type
+	8,  // [8:15] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_ledger_proto_init() }
@@ -895,7 +978,7 @@ func file_drainboard_fleet_v1_ledger_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_ledger_proto_rawDesc), len(file_drainboard_fleet_v1_ledger_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -115,6 +115,8 @@ const (
 	LandingResult_LANDING_RESULT_CLEAR LandingResult = 7
 	// A watch that was told to look saw no change.
 	LandingResult_LANDING_RESULT_UNCHANGED LandingResult = 8
+	// The check failed on the merged tree, and fails on the target by itself.
+	LandingResult_LANDING_RESULT_TARGET_RED LandingResult = 9
 )
 
 // Enum value maps for LandingResult.
@@ -129,6 +131,7 @@ var (
 		6: "LANDING_RESULT_REFUSED",
 		7: "LANDING_RESULT_CLEAR",
 		8: "LANDING_RESULT_UNCHANGED",
+		9: "LANDING_RESULT_TARGET_RED",
 	}
 	LandingResult_value = map[string]int32{
 		"LANDING_RESULT_UNSPECIFIED":  0,
@@ -140,6 +143,7 @@ var (
 		"LANDING_RESULT_REFUSED":      6,
 		"LANDING_RESULT_CLEAR":        7,
 		"LANDING_RESULT_UNCHANGED":    8,
+		"LANDING_RESULT_TARGET_RED":   9,
 	}
 )
 
@@ -271,7 +275,13 @@ type RunObservation struct {
 	// When the host finished observing.
 	ObserveTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=observe_time,json=observeTime,proto3" json:"observe_time,omitempty"`
 	// What was read from the stream of a known program, however that ended.
-	Report        *AgentReport `protobuf:"bytes,19,opt,name=report,proto3" json:"report,omitempty"`
+	Report *AgentReport `protobuf:"bytes,19,opt,name=report,proto3" json:"report,omitempty"`
+	// For an evidence gate: the command at the base, or else the `setup` that failed there.
+	AtBase *CommandResult `protobuf:"bytes,30,opt,name=at_base,json=atBase,proto3" json:"at_base,omitempty"`
+	// Whether that is the `setup`.
+	BaseUnready bool `protobuf:"varint,31,opt,name=base_unready,json=baseUnready,proto3" json:"base_unready,omitempty"`
+	// The test files that were laid over the base.
+	TestFiles     []string `protobuf:"bytes,32,rep,name=test_files,json=testFiles,proto3" json:"test_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -435,6 +445,27 @@ func (x *RunObservation) GetObserveTime() *timestamppb.Timestamp {
 func (x *RunObservation) GetReport() *AgentReport {
 	if x != nil {
 		return x.Report
+	}
+	return nil
+}
+
+func (x *RunObservation) GetAtBase() *CommandResult {
+	if x != nil {
+		return x.AtBase
+	}
+	return nil
+}
+
+func (x *RunObservation) GetBaseUnready() bool {
+	if x != nil {
+		return x.BaseUnready
+	}
+	return false
+}
+
+func (x *RunObservation) GetTestFiles() []string {
+	if x != nil {
+		return x.TestFiles
 	}
 	return nil
 }
@@ -670,20 +701,8 @@ type LandingObservation struct {
 	Assignment string `protobuf:"bytes,1,opt,name=assignment,proto3" json:"assignment,omitempty"`
 	// The name of the lane host.
 	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
-	// What happened.
-	Result LandingResult `protobuf:"varint,3,opt,name=result,proto3,enum=drainboard.fleet.v1.LandingResult" json:"result,omitempty"`
-	// For LANDED, a commit of the target that holds the work. Otherwise the target's tip, if it was read.
-	Commit string `protobuf:"bytes,4,opt,name=commit,proto3" json:"commit,omitempty"`
-	// The branch that holds the candidate for a person.
-	Branch string `protobuf:"bytes,5,opt,name=branch,proto3" json:"branch,omitempty"`
-	// For CONFLICT, the paths.
-	Paths []string `protobuf:"bytes,6,rep,name=paths,proto3" json:"paths,omitempty"`
-	// For OBSTRUCTED and REFUSED, the cause in words: the files in the way, or what git or a hook said.
-	Message string `protobuf:"bytes,7,opt,name=message,proto3" json:"message,omitempty"`
-	// The workspace's `setup`, if it ran.
-	Setup *CommandResult `protobuf:"bytes,8,opt,name=setup,proto3" json:"setup,omitempty"`
-	// The workspace's `check`, if it ran.
-	Check         *CommandResult `protobuf:"bytes,9,opt,name=check,proto3" json:"check,omitempty"`
+	// What became of its cards. Those that no report names go back to the queue.
+	Reports       []*LandingReport `protobuf:"bytes,3,rep,name=reports,proto3" json:"reports,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -732,53 +751,140 @@ func (x *LandingObservation) GetHost() string {
 	return ""
 }
 
-func (x *LandingObservation) GetResult() LandingResult {
+func (x *LandingObservation) GetReports() []*LandingReport {
+	if x != nil {
+		return x.Reports
+	}
+	return nil
+}
+
+// What became of some of the cards of a landing or a watch.
+type LandingReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their keys.
+	Cards []string `protobuf:"bytes,1,rep,name=cards,proto3" json:"cards,omitempty"`
+	// The keys of the cards whose work was merged in before theirs, for CONFLICT and CHECK_FAILED.
+	After []string `protobuf:"bytes,2,rep,name=after,proto3" json:"after,omitempty"`
+	// What happened.
+	Result LandingResult `protobuf:"varint,3,opt,name=result,proto3,enum=drainboard.fleet.v1.LandingResult" json:"result,omitempty"`
+	// For LANDED, a commit of the target that holds the work. For CONFLICT and CHECK_FAILED, what it was merged
+	// with. Otherwise the target's tip, if it was read.
+	Commit string `protobuf:"bytes,4,opt,name=commit,proto3" json:"commit,omitempty"`
+	// The branch that holds the candidate for a person.
+	Branch string `protobuf:"bytes,5,opt,name=branch,proto3" json:"branch,omitempty"`
+	// For CONFLICT, the paths.
+	Paths []string `protobuf:"bytes,6,rep,name=paths,proto3" json:"paths,omitempty"`
+	// For OBSTRUCTED and REFUSED, the cause in words: the files in the way, or what git or a hook said.
+	Message string `protobuf:"bytes,7,opt,name=message,proto3" json:"message,omitempty"`
+	// For CHECK_FAILED and TARGET_RED: the workspace's `setup`, if it ran. For LANDED and LEFT: the same, of a
+	// try that failed on a tree which then passed.
+	Setup *CommandResult `protobuf:"bytes,8,opt,name=setup,proto3" json:"setup,omitempty"`
+	// The same, of the workspace's `check`.
+	Check *CommandResult `protobuf:"bytes,9,opt,name=check,proto3" json:"check,omitempty"`
+	// For a card of a wave that is sent back: the ref that keeps `commit`.
+	Ref           string `protobuf:"bytes,10,opt,name=ref,proto3" json:"ref,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LandingReport) Reset() {
+	*x = LandingReport{}
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LandingReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LandingReport) ProtoMessage() {}
+
+func (x *LandingReport) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LandingReport.ProtoReflect.Descriptor instead.
+func (*LandingReport) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *LandingReport) GetCards() []string {
+	if x != nil {
+		return x.Cards
+	}
+	return nil
+}
+
+func (x *LandingReport) GetAfter() []string {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *LandingReport) GetResult() LandingResult {
 	if x != nil {
 		return x.Result
 	}
 	return LandingResult_LANDING_RESULT_UNSPECIFIED
 }
 
-func (x *LandingObservation) GetCommit() string {
+func (x *LandingReport) GetCommit() string {
 	if x != nil {
 		return x.Commit
 	}
 	return ""
 }
 
-func (x *LandingObservation) GetBranch() string {
+func (x *LandingReport) GetBranch() string {
 	if x != nil {
 		return x.Branch
 	}
 	return ""
 }
 
-func (x *LandingObservation) GetPaths() []string {
+func (x *LandingReport) GetPaths() []string {
 	if x != nil {
 		return x.Paths
 	}
 	return nil
 }
 
-func (x *LandingObservation) GetMessage() string {
+func (x *LandingReport) GetMessage() string {
 	if x != nil {
 		return x.Message
 	}
 	return ""
 }
 
-func (x *LandingObservation) GetSetup() *CommandResult {
+func (x *LandingReport) GetSetup() *CommandResult {
 	if x != nil {
 		return x.Setup
 	}
 	return nil
 }
 
-func (x *LandingObservation) GetCheck() *CommandResult {
+func (x *LandingReport) GetCheck() *CommandResult {
 	if x != nil {
 		return x.Check
 	}
 	return nil
+}
+
+func (x *LandingReport) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
 }
 
 // What a lane host read from an agent program's own stream.
@@ -802,7 +908,7 @@ type AgentReport struct {
 
 func (x *AgentReport) Reset() {
 	*x = AgentReport{}
-	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[5]
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -814,7 +920,7 @@ func (x *AgentReport) String() string {
 func (*AgentReport) ProtoMessage() {}
 
 func (x *AgentReport) ProtoReflect() protoreflect.Message {
-	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[5]
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -827,7 +933,7 @@ func (x *AgentReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentReport.ProtoReflect.Descriptor instead.
 func (*AgentReport) Descriptor() ([]byte, []int) {
-	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{5}
+	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *AgentReport) GetUsage() *v1.Usage {
@@ -876,7 +982,7 @@ var File_drainboard_fleet_v1_observation_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\n" +
-	"%drainboard/fleet/v1/observation.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdrainboard/v1/evidence.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe7\x05\n" +
+	"%drainboard/fleet/v1/observation.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdrainboard/v1/evidence.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x06\n" +
 	"\x0eRunObservation\x12\x1a\n" +
 	"\x03run\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
@@ -899,7 +1005,11 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\vdeclaration\x18\x10 \x01(\fR\vdeclaration\x12'\n" +
 	"\x04diff\x18\x11 \x01(\v2\x13.drainboard.v1.DiffR\x04diff\x12E\n" +
 	"\fobserve_time\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampB\x06\xbaH\x03\xc8\x01\x01R\vobserveTime\x128\n" +
-	"\x06report\x18\x13 \x01(\v2 .drainboard.fleet.v1.AgentReportR\x06report\"}\n" +
+	"\x06report\x18\x13 \x01(\v2 .drainboard.fleet.v1.AgentReportR\x06report\x12;\n" +
+	"\aat_base\x18\x1e \x01(\v2\".drainboard.fleet.v1.CommandResultR\x06atBase\x12!\n" +
+	"\fbase_unready\x18\x1f \x01(\bR\vbaseUnready\x12\x1d\n" +
+	"\n" +
+	"test_files\x18  \x03(\tR\ttestFiles\"}\n" +
 	"\rCommandResult\x12\x1f\n" +
 	"\vexit_status\x18\x01 \x01(\x05R\n" +
 	"exitStatus\x12\x1b\n" +
@@ -913,19 +1023,25 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x06result\"U\n" +
 	"\x05Fault\x122\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1e.drainboard.fleet.v1.FaultKindR\x04kind\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\xea\x02\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\x9a\x01\n" +
 	"\x12LandingObservation\x12(\n" +
 	"\n" +
 	"assignment\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\n" +
 	"assignment\x12\x12\n" +
-	"\x04host\x18\x02 \x01(\tR\x04host\x12B\n" +
+	"\x04host\x18\x02 \x01(\tR\x04host\x12F\n" +
+	"\areports\x18\x03 \x03(\v2\".drainboard.fleet.v1.LandingReportB\b\xbaH\x05\x92\x01\x02\b\x01R\areports\"\xef\x02\n" +
+	"\rLandingReport\x12\x1e\n" +
+	"\x05cards\x18\x01 \x03(\tB\b\xbaH\x05\x92\x01\x02\b\x01R\x05cards\x12\x14\n" +
+	"\x05after\x18\x02 \x03(\tR\x05after\x12B\n" +
 	"\x06result\x18\x03 \x01(\x0e2\".drainboard.fleet.v1.LandingResultB\x06\xbaH\x03\xc8\x01\x01R\x06result\x12\x16\n" +
 	"\x06commit\x18\x04 \x01(\tR\x06commit\x12\x16\n" +
 	"\x06branch\x18\x05 \x01(\tR\x06branch\x12\x14\n" +
 	"\x05paths\x18\x06 \x03(\tR\x05paths\x12\x18\n" +
 	"\amessage\x18\a \x01(\tR\amessage\x128\n" +
 	"\x05setup\x18\b \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05setup\x128\n" +
-	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check\"\xa6\x02\n" +
+	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check\x12\x10\n" +
+	"\x03ref\x18\n" +
+	" \x01(\tR\x03ref\"\xa6\x02\n" +
 	"\vAgentReport\x12*\n" +
 	"\x05usage\x18\x01 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\x12?\n" +
 	"\fconversation\x18\x02 \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x12\x1d\n" +
@@ -942,7 +1058,7 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x1aFAULT_KIND_BLOCKER_MISSING\x10\x03\x12\x13\n" +
 	"\x0fFAULT_KIND_LOST\x10\x04\x12\x16\n" +
 	"\x12FAULT_KIND_CAPTURE\x10\x05\x12\x1d\n" +
-	"\x19FAULT_KIND_COMMIT_MISSING\x10\x06*\x94\x02\n" +
+	"\x19FAULT_KIND_COMMIT_MISSING\x10\x06*\xb3\x02\n" +
 	"\rLandingResult\x12\x1e\n" +
 	"\x1aLANDING_RESULT_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15LANDING_RESULT_LANDED\x10\x01\x12\x17\n" +
@@ -952,7 +1068,8 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x19LANDING_RESULT_OBSTRUCTED\x10\x05\x12\x1a\n" +
 	"\x16LANDING_RESULT_REFUSED\x10\x06\x12\x18\n" +
 	"\x14LANDING_RESULT_CLEAR\x10\a\x12\x1c\n" +
-	"\x18LANDING_RESULT_UNCHANGED\x10\b*|\n" +
+	"\x18LANDING_RESULT_UNCHANGED\x10\b\x12\x1d\n" +
+	"\x19LANDING_RESULT_TARGET_RED\x10\t*|\n" +
 	"\aTrouble\x12\x17\n" +
 	"\x13TROUBLE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TROUBLE_CREDENTIAL\x10\x01\x12\x17\n" +
@@ -974,7 +1091,7 @@ func file_drainboard_fleet_v1_observation_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_fleet_v1_observation_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_drainboard_fleet_v1_observation_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_drainboard_fleet_v1_observation_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_drainboard_fleet_v1_observation_proto_goTypes = []any{
 	(FaultKind)(0),                // 0: drainboard.fleet.v1.FaultKind
 	(LandingResult)(0),            // 1: drainboard.fleet.v1.LandingResult
@@ -984,34 +1101,37 @@ var file_drainboard_fleet_v1_observation_proto_goTypes = []any{
 	(*HandleResult)(nil),          // 5: drainboard.fleet.v1.HandleResult
 	(*Fault)(nil),                 // 6: drainboard.fleet.v1.Fault
 	(*LandingObservation)(nil),    // 7: drainboard.fleet.v1.LandingObservation
-	(*AgentReport)(nil),           // 8: drainboard.fleet.v1.AgentReport
-	(*v1.Diff)(nil),               // 9: drainboard.v1.Diff
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*v1.Usage)(nil),              // 11: drainboard.v1.Usage
-	(*v1.Conversation)(nil),       // 12: drainboard.v1.Conversation
+	(*LandingReport)(nil),         // 8: drainboard.fleet.v1.LandingReport
+	(*AgentReport)(nil),           // 9: drainboard.fleet.v1.AgentReport
+	(*v1.Diff)(nil),               // 10: drainboard.v1.Diff
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*v1.Usage)(nil),              // 12: drainboard.v1.Usage
+	(*v1.Conversation)(nil),       // 13: drainboard.v1.Conversation
 }
 var file_drainboard_fleet_v1_observation_proto_depIdxs = []int32{
 	6,  // 0: drainboard.fleet.v1.RunObservation.fault:type_name -> drainboard.fleet.v1.Fault
 	4,  // 1: drainboard.fleet.v1.RunObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
 	4,  // 2: drainboard.fleet.v1.RunObservation.agent:type_name -> drainboard.fleet.v1.CommandResult
 	5,  // 3: drainboard.fleet.v1.RunObservation.handles:type_name -> drainboard.fleet.v1.HandleResult
-	9,  // 4: drainboard.fleet.v1.RunObservation.diff:type_name -> drainboard.v1.Diff
-	10, // 5: drainboard.fleet.v1.RunObservation.observe_time:type_name -> google.protobuf.Timestamp
-	8,  // 6: drainboard.fleet.v1.RunObservation.report:type_name -> drainboard.fleet.v1.AgentReport
-	4,  // 7: drainboard.fleet.v1.HandleResult.command:type_name -> drainboard.fleet.v1.CommandResult
-	0,  // 8: drainboard.fleet.v1.Fault.kind:type_name -> drainboard.fleet.v1.FaultKind
-	1,  // 9: drainboard.fleet.v1.LandingObservation.result:type_name -> drainboard.fleet.v1.LandingResult
-	4,  // 10: drainboard.fleet.v1.LandingObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
-	4,  // 11: drainboard.fleet.v1.LandingObservation.check:type_name -> drainboard.fleet.v1.CommandResult
-	11, // 12: drainboard.fleet.v1.AgentReport.usage:type_name -> drainboard.v1.Usage
-	12, // 13: drainboard.fleet.v1.AgentReport.conversation:type_name -> drainboard.v1.Conversation
-	2,  // 14: drainboard.fleet.v1.AgentReport.trouble:type_name -> drainboard.fleet.v1.Trouble
-	10, // 15: drainboard.fleet.v1.AgentReport.reset_time:type_name -> google.protobuf.Timestamp
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	10, // 4: drainboard.fleet.v1.RunObservation.diff:type_name -> drainboard.v1.Diff
+	11, // 5: drainboard.fleet.v1.RunObservation.observe_time:type_name -> google.protobuf.Timestamp
+	9,  // 6: drainboard.fleet.v1.RunObservation.report:type_name -> drainboard.fleet.v1.AgentReport
+	4,  // 7: drainboard.fleet.v1.RunObservation.at_base:type_name -> drainboard.fleet.v1.CommandResult
+	4,  // 8: drainboard.fleet.v1.HandleResult.command:type_name -> drainboard.fleet.v1.CommandResult
+	0,  // 9: drainboard.fleet.v1.Fault.kind:type_name -> drainboard.fleet.v1.FaultKind
+	8,  // 10: drainboard.fleet.v1.LandingObservation.reports:type_name -> drainboard.fleet.v1.LandingReport
+	1,  // 11: drainboard.fleet.v1.LandingReport.result:type_name -> drainboard.fleet.v1.LandingResult
+	4,  // 12: drainboard.fleet.v1.LandingReport.setup:type_name -> drainboard.fleet.v1.CommandResult
+	4,  // 13: drainboard.fleet.v1.LandingReport.check:type_name -> drainboard.fleet.v1.CommandResult
+	12, // 14: drainboard.fleet.v1.AgentReport.usage:type_name -> drainboard.v1.Usage
+	13, // 15: drainboard.fleet.v1.AgentReport.conversation:type_name -> drainboard.v1.Conversation
+	2,  // 16: drainboard.fleet.v1.AgentReport.trouble:type_name -> drainboard.fleet.v1.Trouble
+	11, // 17: drainboard.fleet.v1.AgentReport.reset_time:type_name -> google.protobuf.Timestamp
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_observation_proto_init() }
@@ -1029,7 +1149,7 @@ func file_drainboard_fleet_v1_observation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_observation_proto_rawDesc), len(file_drainboard_fleet_v1_observation_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

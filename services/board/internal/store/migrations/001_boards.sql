@@ -69,8 +69,8 @@ CREATE TABLE board.cards (
     -- The ids of its labels, each between spaces.
     labels     text NOT NULL,
     archived   boolean NOT NULL,
-    -- The agent that has taken it over, if any.
-    fallback   text NOT NULL,
+    -- The agent that its next run must have, if any.
+    agent      text NOT NULL,
     -- When it was delivered, in microseconds since 1970, or zero.
     delivered  bigint NOT NULL,
     -- Whether it counts against its column's WIP limit.
@@ -90,7 +90,7 @@ CREATE TABLE board.cards (
 CREATE INDEX cards_in_order ON board.cards (tenant_id, board, rank, position) WHERE position > 0;
 CREATE INDEX cards_ready ON board.cards (tenant_id, board, rank, position) WHERE step = 'run' AND unmet = 0;
 CREATE INDEX cards_active ON board.cards (tenant_id, board, rank, position)
-    WHERE step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0);
+    WHERE step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'judge', 'land') AND unmet = 0);
 CREATE INDEX cards_advancing ON board.cards (tenant_id, board, column_key, rank, position) WHERE step = 'advance' AND unmet = 0;
 CREATE INDEX cards_delivered ON board.cards (tenant_id, board, delivered) WHERE delivered > 0;
 CREATE INDEX cards_counted ON board.cards (tenant_id, board, column_key) WHERE counted;
@@ -192,6 +192,17 @@ CREATE TABLE board.permits (
     PRIMARY KEY (tenant_id, target),
     FOREIGN KEY (tenant_id, board, card) REFERENCES board.cards
 );
+
+CREATE TABLE board.waves (
+    tenant_id uuid NOT NULL,
+    board     text COLLATE "C" NOT NULL,
+    key       text COLLATE "C" NOT NULL,
+    data      bytea NOT NULL,
+    open      boolean NOT NULL,
+    PRIMARY KEY (tenant_id, board, key),
+    FOREIGN KEY (tenant_id, board) REFERENCES board.boards
+);
+CREATE INDEX waves_open ON board.waves (tenant_id, board, key) WHERE open;
 
 CREATE TABLE board.events (
     tenant_id uuid NOT NULL,

@@ -20,8 +20,8 @@ SELECT b.tenant_id, b.key FROM board.boards b WHERE b.starting AND EXISTS (
 )
 UNION
 SELECT tenant_id, board FROM board.cards
-WHERE (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'land') AND unmet = 0))
-    AND step IN ('recheck', 'cited', 'land', 'settle');
+WHERE (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'judge', 'land') AND unmet = 0))
+    AND step IN ('recheck', 'judge', 'cited', 'land', 'settle');
 
 -- name: ListBoardsWithReadyCards :many
 SELECT b.key FROM board.boards b WHERE b.tenant_id = @tenant AND EXISTS (
