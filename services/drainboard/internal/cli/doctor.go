@@ -14,6 +14,7 @@ import (
 	"github.com/drainboard/drainboard/services/drainboard/internal/doctor"
 	"github.com/drainboard/drainboard/services/drainboard/internal/local"
 	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
+	"github.com/drainboard/drainboard/services/drainboard/internal/stack"
 )
 
 // patient is what the doctor examines. Its board is nil if there is none that the server accepts.
@@ -133,7 +134,19 @@ func (a *app) examine(ctx context.Context, p patient) (findings []doctor.Finding
 // laneHosts returns the hosts that would run a board's cards. A board that has yet to be applied has no status.
 func (a *app) laneHosts(ctx context.Context, board *v1.Board) []*v1.LaneHost {
 	status, _ := a.api().GetBoardStatus(ctx, &v1.GetBoardStatusRequest{Board: board.GetKey()})
+	if len(status.GetHosts()) == 0 && a.serverIsLocal() {
+		return thisMachine(ctx)
+	}
 	return status.GetHosts()
+}
+
+// thisMachine is no host if a setting is wrong, which the server reports as it starts.
+func thisMachine(ctx context.Context) []*v1.LaneHost {
+	host, err := stack.ThisMachine(ctx)
+	if err != nil {
+		return nil
+	}
+	return []*v1.LaneHost{host}
 }
 
 func (a *app) failures(subject string, err error) (findings []doctor.Finding) {

@@ -40,7 +40,7 @@ func (a *app) initCommand() *cobra.Command {
 			return err
 		}
 		written := planfile.Parse(path, []byte(text)).Plan
-		return a.show(a.screen().Starter(path, written, doctor.Confinement(written.GetWorkspace())), written)
+		return a.show(a.screen().Starter(path, written, doctor.Confinement(written.GetWorkspace(), thisMachine(ctx)...)), written)
 	})
 	flags := bind(c, agent)
 	flags.flag("agent", "kind", "the agent's `KIND`, if not that of the first program found on PATH")

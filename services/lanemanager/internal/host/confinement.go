@@ -35,8 +35,8 @@ func Confinement(ctx context.Context, wanted confine.Method, launcher *superviso
 	return confine.None, ctx.Err()
 }
 
-// describe names what confines lanes, for the host's status.
-func describe(method confine.Method) string {
+// Describe names what confines lanes, for the host's status.
+func Describe(method confine.Method) string {
 	switch {
 	case method == confine.None:
 		return ""

@@ -73,7 +73,7 @@ func (s Stream) converse(ctx context.Context, connected func()) error {
 }
 
 func (s Stream) speak(ctx context.Context, stream fleetv1.FleetService_WorkClient) error {
-	for confinement := describe(s.Host.Confinement); ; {
+	for confinement := Describe(s.Host.Confinement); ; {
 		held := s.Roster.Progress()
 		err := stream.Send(&fleetv1.HostStatus{
 			Host: s.Host.Name, Capacity: int32(s.Capacity), Problem: s.Host.Health.Problem(), Assignments: held, Confinement: confinement,

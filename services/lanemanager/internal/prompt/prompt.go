@@ -26,6 +26,9 @@ var builtInText string
 
 var builtIn = template.Must(template.New("prompt").Parse(builtInText))
 
+// BuiltIn returns the text of the built-in template.
+func BuiltIn() string { return builtInText }
+
 // Render returns the prompt for a run or a scout. It fails only if the workspace's own template does.
 func Render(card string, task *fleetv1.RunTask, lane Lane) (string, error) {
 	data := newData(card, task, lane)
