@@ -26,9 +26,6 @@ const MaxMessageSize = 128 << 20
 // would measure the line at nearly every call.
 const Window = 1 << 20
 
-// MaxDeclaration is the most that an agent may declare at the end of its run, in bytes.
-const MaxDeclaration = 256 << 10
-
 // Services has every method of the public API.
 type Services struct {
 	v1.ActivityServiceClient

@@ -12,6 +12,7 @@ import (
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // Method returns what the contracts say of a method such as /package.Service/Method, or nil.
@@ -47,13 +48,13 @@ func authorize(rule *v1.Access, caller *fleetv1.Caller, request any) error {
 		}
 	case rule.GetWorker() && caller.GetAgent() != "", rule.GetPlanner() && caller.GetRole() == v1.Role_ROLE_PLANNER:
 	case caller.GetRole() == v1.Role_ROLE_AGENT || caller.GetRole() == v1.Role_ROLE_PLANNER:
-		return deny("a token with the role %s may not make this call: leave it to a person", roleWord(caller.GetRole()))
+		return deny("a token with the role %s may not make this call: leave it to a person", spelling.Word(caller.GetRole()))
 	case rule.GetRole() == v1.Role_ROLE_UNSPECIFIED && rule.GetWorker():
 		return deny("only an outside agent may make this call: use a token from `drainboard token create --agent NAME`")
 	case rule.GetRole() == v1.Role_ROLE_UNSPECIFIED:
 		return deny("only Drainboard's own services may make this call")
 	case !holds(caller.GetRole(), rule.GetRole()):
-		return deny("this needs the role %s, and the token has %s: ask an owner for another token", roleWord(rule.GetRole()), roleWord(caller.GetRole()))
+		return deny("this needs the role %s, and the token has %s: ask an owner for another token", spelling.Word(rule.GetRole()), spelling.Word(caller.GetRole()))
 	case rule.GetOperator() && !caller.GetOperator():
 		return deny("only the operator, an owner of the first tenant, may do this")
 	}
@@ -83,13 +84,6 @@ func holds(role, needed v1.Role) bool {
 		return role == needed
 	}
 	return role >= needed
-}
-
-func roleWord(role v1.Role) string { return Word(role, "ROLE_") }
-
-// Word spells an enum value as people type it: CARD_STATE_INPUT_REQUIRED becomes input-required.
-func Word(value interface{ String() string }, prefix string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(value.String(), prefix), "_", "-"))
 }
 
 func deny(format string, args ...any) error {

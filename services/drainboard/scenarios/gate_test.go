@@ -135,7 +135,7 @@ func TestApprovalGivenAheadIsSpentByTheTransition(t *testing.T) {
 
 func TestWorkThatARedCheckReturnsNeedsANewApproval(t *testing.T) {
 	t.Parallel()
-	b := gatedBoard(t, withCheck("test -e b"), drainboardtest.Agent("test -e a && touch b; touch a"))
+	b := gatedBoard(t, withCheck("! test -e a || test -e b"), drainboardtest.Agent("test -e a && touch b; touch a"))
 	card := b.Add("card")
 	b.Drain()
 

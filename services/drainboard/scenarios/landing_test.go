@@ -191,7 +191,7 @@ func TestDroppedCommitStaysDropped(t *testing.T) {
 
 func TestRedCheckReturnsTheCardWithItsOutput(t *testing.T) {
 	t.Parallel()
-	b := drainboardtest.NewBoard(t, withCheck("test -e fix || { echo needs-a-fix | tr - _; exit 1; }"),
+	b := drainboardtest.NewBoard(t, withCheck("! test -e work || test -e fix || { echo needs-a-fix | tr - _; exit 1; }"),
 		drainboardtest.Agent("if grep -q needs_a_fix; then touch fix; else touch work; fi"))
 	b.Add("a")
 

@@ -42,7 +42,7 @@ func TestSecretsAreMaskedInLogsAndOutcomes(t *testing.T) {
 
 func TestSecretsAreMaskedInALandingsCheck(t *testing.T) {
 	t.Parallel()
-	b := secretBoard(t, withCheck(`echo "check has $NPM_TOKEN"; false`), drainboardtest.Agent("cat; date +%N >> a.txt"))
+	b := secretBoard(t, withCheck(`echo "check has $NPM_TOKEN"; ! test -e a.txt`), drainboardtest.Agent("cat; date +%N >> a.txt"))
 	b.Add("a")
 
 	b.Drain()

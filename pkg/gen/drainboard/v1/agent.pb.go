@@ -128,7 +128,8 @@ type Agent struct {
 	Fallback string `protobuf:"bytes,11,opt,name=fallback,proto3" json:"fallback,omitempty"`
 	// How long it may print nothing before it is stopped. The default is 30 minutes.
 	IdleTimeout *durationpb.Duration `protobuf:"bytes,12,opt,name=idle_timeout,json=idleTimeout,proto3" json:"idle_timeout,omitempty"`
-	// What its tokens cost, for a program that states no cost. The default is 3, 0.30 and 15 dollars.
+	// What its tokens cost, for a program that states no cost. The defaults are 3, 0.30 and 15 dollars, each
+	// for a part that is zero, unless all three are.
 	Price         *Price `protobuf:"bytes,13,opt,name=price,proto3" json:"price,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -34,7 +34,7 @@ type AgentServiceClient interface {
 	ListAgents(ctx context.Context, in *ListAgentsRequest, opts ...grpc.CallOption) (*ListAgentsResponse, error)
 	// Creates an agent, or replaces the one with its name.
 	SaveAgent(ctx context.Context, in *SaveAgentRequest, opts ...grpc.CallOption) (*Agent, error)
-	// Removes an agent. Its live runs go on, and its tokens claim nothing more.
+	// Removes an agent. Its tokens are revoked. Its runs in lanes go on.
 	DeleteAgent(ctx context.Context, in *DeleteAgentRequest, opts ...grpc.CallOption) (*Agent, error)
 }
 
@@ -86,7 +86,7 @@ type AgentServiceServer interface {
 	ListAgents(context.Context, *ListAgentsRequest) (*ListAgentsResponse, error)
 	// Creates an agent, or replaces the one with its name.
 	SaveAgent(context.Context, *SaveAgentRequest) (*Agent, error)
-	// Removes an agent. Its live runs go on, and its tokens claim nothing more.
+	// Removes an agent. Its tokens are revoked. Its runs in lanes go on.
 	DeleteAgent(context.Context, *DeleteAgentRequest) (*Agent, error)
 }
 

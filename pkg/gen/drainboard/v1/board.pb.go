@@ -866,7 +866,7 @@ func (*Gate_Judge) isGate_Kind() {}
 type Completion struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Keys that must be in the run's handoff, with a value that is not null, blank text, or an empty list or object.
-	// The declaration's own summary counts as the key `summary`.
+	// The declaration's own summary and verdict count as the keys `summary` and `verdict`.
 	Handoff []string `protobuf:"bytes,1,rep,name=handoff,proto3" json:"handoff,omitempty"`
 	// The shape of a reference that the run itself must have added.
 	Reference     *ReferenceShape `protobuf:"bytes,2,opt,name=reference,proto3" json:"reference,omitempty"`

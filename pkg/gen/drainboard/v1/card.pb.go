@@ -533,7 +533,19 @@ type Card struct {
 	// The gate at which it is being tried, or waits to be.
 	Trial *Trial `protobuf:"bytes,57,opt,name=trial,proto3" json:"trial,omitempty"`
 	// Its place in a wave.
-	Wave          *Seat `protobuf:"bytes,58,opt,name=wave,proto3" json:"wave,omitempty"`
+	Wave *Seat `protobuf:"bytes,58,opt,name=wave,proto3" json:"wave,omitempty"`
+	// The agent columns that it was moved past. It cannot land until it has been through them.
+	SkippedColumns []string `protobuf:"bytes,70,rep,name=skipped_columns,json=skippedColumns,proto3" json:"skipped_columns,omitempty"`
+	// The column in which a person, reviewing at its agent's request, asked for changes. They review it there again.
+	ReviewIn string `protobuf:"bytes,71,opt,name=review_in,json=reviewIn,proto3" json:"review_in,omitempty"`
+	// The question that `answer` is to.
+	Answered string `protobuf:"bytes,72,opt,name=answered,proto3" json:"answered,omitempty"`
+	// Whether the live run has been given that answer. If it ends without, another round follows.
+	AnswerHeard bool `protobuf:"varint,73,opt,name=answer_heard,json=answerHeard,proto3" json:"answer_heard,omitempty"`
+	// How many children its split has made.
+	SplitCount int32 `protobuf:"varint,74,opt,name=split_count,json=splitCount,proto3" json:"split_count,omitempty"`
+	// Whether its outside agent has handed in work that waits for a lane. That work is kept even if the run is stopped.
+	Cited         bool `protobuf:"varint,75,opt,name=cited,proto3" json:"cited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -953,6 +965,48 @@ func (x *Card) GetWave() *Seat {
 	return nil
 }
 
+func (x *Card) GetSkippedColumns() []string {
+	if x != nil {
+		return x.SkippedColumns
+	}
+	return nil
+}
+
+func (x *Card) GetReviewIn() string {
+	if x != nil {
+		return x.ReviewIn
+	}
+	return ""
+}
+
+func (x *Card) GetAnswered() string {
+	if x != nil {
+		return x.Answered
+	}
+	return ""
+}
+
+func (x *Card) GetAnswerHeard() bool {
+	if x != nil {
+		return x.AnswerHeard
+	}
+	return false
+}
+
+func (x *Card) GetSplitCount() int32 {
+	if x != nil {
+		return x.SplitCount
+	}
+	return 0
+}
+
+func (x *Card) GetCited() bool {
+	if x != nil {
+		return x.Cited
+	}
+	return false
+}
+
 // Why a card is not running.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1041,6 +1095,8 @@ type Handoff struct {
 	References []*Reference `protobuf:"bytes,14,rep,name=references,proto3" json:"references,omitempty"`
 	// Tests that the candidate deletes or skips.
 	WeakenedTests []string `protobuf:"bytes,15,rep,name=weakened_tests,json=weakenedTests,proto3" json:"weakened_tests,omitempty"`
+	// Whether a person's submission has followed the last run of an agent.
+	ByPerson      bool `protobuf:"varint,20,opt,name=by_person,json=byPerson,proto3" json:"by_person,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1178,6 +1234,13 @@ func (x *Handoff) GetWeakenedTests() []string {
 		return x.WeakenedTests
 	}
 	return nil
+}
+
+func (x *Handoff) GetByPerson() bool {
+	if x != nil {
+		return x.ByPerson
+	}
+	return false
 }
 
 // A candidate's way to the target.
@@ -1839,7 +1902,7 @@ var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb8\x14\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x98\x16\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1911,7 +1974,14 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\bfallback\x187 \x01(\tB\x04\xe2A\x01\x03R\bfallback\x12!\n" +
 	"\tfollow_up\x188 \x01(\bB\x04\xe2A\x01\x03R\bfollowUp\x120\n" +
 	"\x05trial\x189 \x01(\v2\x14.drainboard.v1.TrialB\x04\xe2A\x01\x03R\x05trial\x12-\n" +
-	"\x04wave\x18: \x01(\v2\x13.drainboard.v1.SeatB\x04\xe2A\x01\x03R\x04wave\x1aN\n" +
+	"\x04wave\x18: \x01(\v2\x13.drainboard.v1.SeatB\x04\xe2A\x01\x03R\x04wave\x12-\n" +
+	"\x0fskipped_columns\x18F \x03(\tB\x04\xe2A\x01\x03R\x0eskippedColumns\x12!\n" +
+	"\treview_in\x18G \x01(\tB\x04\xe2A\x01\x03R\breviewIn\x12 \n" +
+	"\banswered\x18H \x01(\tB\x04\xe2A\x01\x03R\banswered\x12'\n" +
+	"\fanswer_heard\x18I \x01(\bB\x04\xe2A\x01\x03R\vanswerHeard\x12%\n" +
+	"\vsplit_count\x18J \x01(\x05B\x04\xe2A\x01\x03R\n" +
+	"splitCount\x12\x1a\n" +
+	"\x05cited\x18K \x01(\bB\x04\xe2A\x01\x03R\x05cited\x1aN\n" +
 	"\n" +
 	"UsageEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
@@ -1921,7 +1991,7 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1b.drainboard.v1.ConversationR\x05value:\x028\x01\"S\n" +
 	"\x04Wait\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.drainboard.v1.WaitReasonR\x06reason\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\xe6\x03\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\x83\x04\n" +
 	"\aHandoff\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x16\n" +
 	"\x06column\x18\x02 \x01(\tR\x06column\x12\x16\n" +
@@ -1941,7 +2011,8 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
 	"references\x18\x0e \x03(\v2\x18.drainboard.v1.ReferenceR\n" +
 	"references\x12%\n" +
-	"\x0eweakened_tests\x18\x0f \x03(\tR\rweakenedTests\"\xb6\x02\n" +
+	"\x0eweakened_tests\x18\x0f \x03(\tR\rweakenedTests\x12\x1b\n" +
+	"\tby_person\x18\x14 \x01(\bR\bbyPerson\"\xb6\x02\n" +
 	"\aLanding\x121\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1b.drainboard.v1.LandingStageR\x05stage\x12\x1c\n" +
 	"\trequested\x18\x02 \x01(\bR\trequested\x12\x1e\n" +

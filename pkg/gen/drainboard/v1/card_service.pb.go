@@ -1128,7 +1128,7 @@ type ApproveCardRequest struct {
 	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	// Repeating a request with the same id changes nothing more.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// The name of the gate. Empty means the one at which the card waits, or else the next on its way.
+	// The name of the gate, or COLUMN/NAME. Empty means the one at which the card waits, or else the next on its way.
 	Gate string `protobuf:"bytes,4,opt,name=gate,proto3" json:"gate,omitempty"`
 	// The candidate that was shown, or a prefix of it. If the card's is another, the decision is refused.
 	Candidate string `protobuf:"bytes,5,opt,name=candidate,proto3" json:"candidate,omitempty"`
@@ -1219,7 +1219,7 @@ type RequestChangesRequest struct {
 	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	// Repeating a request with the same id changes nothing more.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// The name of the gate. Empty means the one at which the card waits, or else the next on its way.
+	// The name of the gate, or COLUMN/NAME. Empty means the one at which the card waits, or else the next on its way.
 	Gate string `protobuf:"bytes,4,opt,name=gate,proto3" json:"gate,omitempty"`
 	// The candidate that was shown, or a prefix of it. If the card's is another, the decision is refused.
 	Candidate string `protobuf:"bytes,5,opt,name=candidate,proto3" json:"candidate,omitempty"`
@@ -1310,7 +1310,7 @@ type RejectCardRequest struct {
 	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	// Repeating a request with the same id changes nothing more.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	// The name of the gate. Empty means the one at which the card waits, or else the next on its way.
+	// The name of the gate, or COLUMN/NAME. Empty means the one at which the card waits, or else the next on its way.
 	Gate string `protobuf:"bytes,4,opt,name=gate,proto3" json:"gate,omitempty"`
 	// The candidate that was shown, or a prefix of it. If the card's is another, the decision is refused.
 	Candidate string `protobuf:"bytes,5,opt,name=candidate,proto3" json:"candidate,omitempty"`

@@ -59,6 +59,7 @@ type CardServiceClient interface {
 	UpdateCard(ctx context.Context, in *UpdateCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Moves a card to a column, or before another card. Moving it out of its column stops its run and keeps
 	// its work. A move never lands or delivers anything, and it needs room and the approval of each gate that it crosses.
+	// A planner moves only cards that are submitted.
 	MoveCard(ctx context.Context, in *MoveCardRequest, opts ...grpc.CallOption) (*Card, error)
 	// Adds blockers to a card. A link that closes a cycle is refused with the path.
 	LinkCard(ctx context.Context, in *LinkCardRequest, opts ...grpc.CallOption) (*Card, error)
@@ -343,6 +344,7 @@ type CardServiceServer interface {
 	UpdateCard(context.Context, *UpdateCardRequest) (*Card, error)
 	// Moves a card to a column, or before another card. Moving it out of its column stops its run and keeps
 	// its work. A move never lands or delivers anything, and it needs room and the approval of each gate that it crosses.
+	// A planner moves only cards that are submitted.
 	MoveCard(context.Context, *MoveCardRequest) (*Card, error)
 	// Adds blockers to a card. A link that closes a cycle is refused with the path.
 	LinkCard(context.Context, *LinkCardRequest) (*Card, error)

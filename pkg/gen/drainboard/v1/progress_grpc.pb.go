@@ -32,17 +32,17 @@ const (
 // What an agent may do to its own card while its run is live. An agent in a lane calls these with its run's token.
 type ProgressServiceClient interface {
 	// Asks a person, and waits for the answer. The run stays live, so an outside agent goes on sending heartbeats.
-	// Asking the same question again waits again. If the run ends first, the card parks with the question and no
+	// Asking the same question again waits again, and another is refused until it is answered. If the run ends first, the card parks with the question and no
 	// attempt is spent.
 	Ask(ctx context.Context, in *AskRequest, opts ...grpc.CallOption) (*AskResponse, error)
 	// Adds a link to the card.
 	AddReference(ctx context.Context, in *AddReferenceRequest, opts ...grpc.CallOption) (*Reference, error)
 	// Makes children of the card, in its column, which it then waits for. They take its priority and areas
 	// unless they state narrower ones. However the run then ends, the card is run again after its children, with no
-	// attempt spent. Only one run may split a card, and splits go three levels deep.
+	// attempt spent. Only one run may split a card, into 100 at most, and splits go three levels deep.
 	SplitCard(ctx context.Context, in *SplitCardRequest, opts ...grpc.CallOption) (*SplitCardResponse, error)
 	// Says what an agent in a lane would otherwise write to its result file. It takes effect when the agent exits.
-	// A later call replaces it, and a result file does too.
+	// A later call, and then a result file, add to it. A later call withdraws a question, block, failure or release.
 	HandOff(ctx context.Context, in *HandOffRequest, opts ...grpc.CallOption) (*Declaration, error)
 }
 
@@ -101,17 +101,17 @@ func (c *progressServiceClient) HandOff(ctx context.Context, in *HandOffRequest,
 // What an agent may do to its own card while its run is live. An agent in a lane calls these with its run's token.
 type ProgressServiceServer interface {
 	// Asks a person, and waits for the answer. The run stays live, so an outside agent goes on sending heartbeats.
-	// Asking the same question again waits again. If the run ends first, the card parks with the question and no
+	// Asking the same question again waits again, and another is refused until it is answered. If the run ends first, the card parks with the question and no
 	// attempt is spent.
 	Ask(context.Context, *AskRequest) (*AskResponse, error)
 	// Adds a link to the card.
 	AddReference(context.Context, *AddReferenceRequest) (*Reference, error)
 	// Makes children of the card, in its column, which it then waits for. They take its priority and areas
 	// unless they state narrower ones. However the run then ends, the card is run again after its children, with no
-	// attempt spent. Only one run may split a card, and splits go three levels deep.
+	// attempt spent. Only one run may split a card, into 100 at most, and splits go three levels deep.
 	SplitCard(context.Context, *SplitCardRequest) (*SplitCardResponse, error)
 	// Says what an agent in a lane would otherwise write to its result file. It takes effect when the agent exits.
-	// A later call replaces it, and a result file does too.
+	// A later call, and then a result file, add to it. A later call withdraws a question, block, failure or release.
 	HandOff(context.Context, *HandOffRequest) (*Declaration, error)
 }
 

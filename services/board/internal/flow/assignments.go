@@ -42,7 +42,7 @@ func (tx *Tx) saveAssignments(ctx context.Context, dirty []*tracked) error {
 	for _, t := range dirty {
 		if id := t.before.GetRun(); id != "" && id != t.card.GetRun() {
 			ended = append(ended, id)
-		} else if t.card.GetStopping() && !t.before.GetStopping() {
+		} else if t.card.GetStopping() && !t.before.GetStopping() && !t.card.GetCited() {
 			stopped = append(stopped, id)
 		}
 		if id := t.before.GetLanding().GetAssignment(); id != "" && id != t.card.GetLanding().GetAssignment() {

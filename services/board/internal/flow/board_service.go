@@ -119,5 +119,6 @@ func (s BoardService) ListBoards(ctx context.Context, request *v1.ListBoardsRequ
 	if more {
 		response.NextPageToken = page.Token(boards[len(boards)-1].GetKey())
 	}
+	response.Boards = slices.DeleteFunc(boards, func(b *v1.Board) bool { return !rules.Visible(b, rpc.Caller(ctx)) })
 	return response, err
 }

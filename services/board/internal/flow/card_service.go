@@ -37,9 +37,6 @@ func (s CardService) CreateCard(ctx context.Context, request *v1.CreateCardReque
 	if err != nil {
 		return nil, err
 	}
-	if len(made) == 0 {
-		return nil, rpc.Invalid("request_id", "this id was used for a request that made no card: use a new id for each request")
-	}
 	return s.GetCard(ctx, &v1.GetCardRequest{Board: request.GetBoard(), Card: made[0]})
 }
 

@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 
+	"google.golang.org/grpc/codes"
+
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
 
@@ -121,7 +124,12 @@ func (s CardService) MoveCard(ctx context.Context, request *v1.MoveCardRequest) 
 	if request.GetColumn() == "" && request.GetBefore() == "" {
 		return nil, rpc.Invalid("column", "name a column to move to, or a card to go before")
 	}
+	planner := rpc.Caller(ctx).GetRole() == v1.Role_ROLE_PLANNER
 	return s.steer(ctx, request, func(ctx context.Context, tx *Tx, card *v1.Card) error {
+		// A move gives fresh attempts and a fresh budget, which are a person's to give.
+		if planner && request.GetColumn() != "" && card.GetState() != rules.Submitted {
+			return rpc.Errorf(codes.PermissionDenied, "PERMISSION_DENIED", "a planner moves only cards that wait to start, and %q does not: leave it to a person", card.GetKey())
+		}
 		if err := tx.Move(card, cmp.Or(request.GetColumn(), card.GetColumn())); err != nil {
 			return err
 		}

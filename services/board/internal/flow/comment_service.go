@@ -24,6 +24,9 @@ func (s CommentService) AddComment(ctx context.Context, request *v1.AddCommentRe
 	if caller.GetRun() != "" && caller.GetCard() != request.GetCard() {
 		return nil, rpc.Errorf(codes.PermissionDenied, "NOT_OWNER", "a run's token comments only on its own card, which is %s", caller.GetCard())
 	}
+	if _, _, err := s.Read(ctx, request.GetBoard()); err != nil {
+		return nil, err
+	}
 	comment := &v1.Comment{
 		Author: caller.GetName(), Text: request.GetText(), CreateTime: timestamppb.Now(),
 		Agent: caller.GetRun() != "" || caller.GetAgent() != "" || caller.GetRole() == v1.Role_ROLE_PLANNER,
@@ -44,7 +47,10 @@ func (s CommentService) ListComments(ctx context.Context, request *v1.ListCommen
 	if err != nil {
 		return nil, err
 	}
-	r := s.reader(ctx, request.GetBoard())
+	r, _, err := s.Read(ctx, request.GetBoard())
+	if err != nil {
+		return nil, err
+	}
 	if _, err := r.card(ctx, request.GetCard()); err != nil {
 		return nil, err
 	}

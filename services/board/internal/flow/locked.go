@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -52,8 +53,11 @@ func lock(ctx context.Context, r Reader, create bool) (*lockedBoard, error) {
 
 // run applies one command, and writes what it decided.
 func (l *lockedBoard) run(ctx context.Context, command *pending) error {
-	requestID := []byte(command.RequestID)
-	if len(requestID) > 0 {
+	var requestID []byte
+	if command.RequestID != "" {
+		// One caller's id says nothing about another's, nor about another method.
+		method, _ := grpc.Method(command.ctx)
+		requestID = fmt.Appendf(nil, "%s %q %s", method, rpc.Caller(command.ctx).GetName(), command.RequestID)
 		made, err := l.Queries.GetRequest(ctx, l.Tenant, l.Key, requestID)
 		if !errors.Is(err, pgx.ErrNoRows) {
 			command.made = strings.Fields(made)

@@ -4,9 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/declaration"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
@@ -28,8 +26,7 @@ func (s ProgressService) Ask(ctx context.Context, request *v1.AskRequest) (*v1.A
 		return nil, rpc.Invalid("question", "a question needs words")
 	}
 	if _, err := s.writeHeld(ctx, Command{Board: r.Key}, claim, func(_ context.Context, tx *Tx, card *v1.Card, _ *v1.Run) error {
-		tx.Ask(card, question)
-		return nil
+		return tx.Ask(card, question)
 	}); err != nil {
 		return nil, err
 	}
@@ -43,6 +40,13 @@ func (s ProgressService) Ask(ctx context.Context, request *v1.AskRequest) (*v1.A
 		response.Answer = rules.AnswerTo(card, question)
 		return response.GetAnswer() != "", err
 	}, wake.Board(r.Tenant, r.Key))
+	if err != nil || response.GetAnswer() == "" {
+		return response, err
+	}
+	_, err = s.writeHeld(ctx, Command{Board: r.Key}, claim, func(_ context.Context, _ *Tx, card *v1.Card, _ *v1.Run) error {
+		rules.Hear(card, question)
+		return nil
+	})
 	return response, err
 }
 
@@ -78,17 +82,21 @@ func (s ProgressService) SplitCard(ctx context.Context, request *v1.SplitCardReq
 
 // HandOff keeps what an agent in a lane declares, for when it exits.
 func (s ProgressService) HandOff(ctx context.Context, request *v1.HandOffRequest) (*v1.Declaration, error) {
-	if proto.Size(request.GetDeclaration()) > client.MaxDeclaration {
-		return nil, rpc.Invalid("declaration", "a declaration may be %d KiB at most: cite large things by reference", client.MaxDeclaration>>10)
-	}
 	claim := own(ctx, request.GetRun())
 	_, err := s.Write(ctx, Command{Board: request.GetBoard(), Apply: func(ctx context.Context, tx *Tx) error {
 		run, err := tx.held(ctx, claim)
-		if err == nil {
-			run.Declaration = request.GetDeclaration()
-			tx.keep(run)
+		if err != nil {
+			return err
 		}
-		return err
+		if earlier := run.GetDeclaration(); earlier != nil {
+			earlier.Question, earlier.Blocked, earlier.AuthRequired, earlier.Failure, earlier.Release = "", "", "", "", ""
+		}
+		run.Declaration = declaration.Overlay(run.GetDeclaration(), request.GetDeclaration())
+		if err := declaration.Check(run.GetDeclaration()); err != nil {
+			return rpc.Invalid("declaration", "%v", err)
+		}
+		tx.keep(run)
+		return nil
 	}})
 	return request.GetDeclaration(), err
 }

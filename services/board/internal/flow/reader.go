@@ -29,6 +29,9 @@ type Reader struct {
 func (f *Flow) Read(ctx context.Context, key string) (Reader, *v1.Board, error) {
 	r := f.reader(ctx, key)
 	board, _, err := r.board(ctx)
+	if err == nil && !rules.Visible(board, rpc.Caller(ctx)) {
+		return r, nil, r.boardError(pgx.ErrNoRows)
+	}
 	return r, board, err
 }
 

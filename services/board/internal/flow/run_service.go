@@ -16,7 +16,11 @@ type RunService struct{ *Flow }
 
 // GetRun gets a run with its contract.
 func (s RunService) GetRun(ctx context.Context, request *v1.GetRunRequest) (*v1.Run, error) {
-	return s.reader(ctx, request.GetBoard()).run(ctx, request.GetRun())
+	r, _, err := s.Read(ctx, request.GetBoard())
+	if err != nil {
+		return nil, err
+	}
+	return r.run(ctx, request.GetRun())
 }
 
 // ListRuns lists runs, oldest first.

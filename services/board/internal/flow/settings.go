@@ -55,11 +55,19 @@ func (tx *Tx) changeWorkspace(ctx context.Context, before *v1.Board, path string
 		return err
 	}
 	watched, err := tx.watched(ctx)
-	if len(watched) > 0 && tx.Board.GetWorkspace() == nil {
-		problems.Add(path+".workspace", "the workspace cannot be removed while card %s waits to land: land it or cancel it", watched[0].GetKey())
-	}
 	for _, card := range watched {
 		card.Landing.Assignment = ""
+	}
+	if err != nil || tx.Board.GetWorkspace() != nil {
+		return err
+	}
+	keys, err := tx.Queries.ListUndelivered(ctx, tx.Tenant, tx.Key)
+	if err != nil {
+		return fmt.Errorf("read the cards that have no delivery: %w", err)
+	}
+	cards, err := tx.All(ctx, keys)
+	if i := slices.IndexFunc(cards, rules.HasWorkToLand); i >= 0 {
+		problems.Add(path+".workspace", "the workspace cannot be removed while card %s has work to land: land it or cancel it", keys[i])
 	}
 	return err
 }

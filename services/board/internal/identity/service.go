@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/services/board/internal/catalog"
 	"github.com/drainboard/drainboard/services/board/internal/store"
 )
@@ -47,9 +48,9 @@ func (s *Service) Bootstrap(ctx context.Context, ownerToken, hostToken string) e
 			continue
 		}
 		if len(secret) < minTokenLength {
-			return fmt.Errorf("the %s token is too short: use at least %d random characters", rpc.Word(role, "ROLE_"), minTokenLength)
+			return fmt.Errorf("the %s token is too short: use at least %d random characters", spelling.Word(role), minTokenLength)
 		}
-		if _, err := addToken(ctx, s.queries, tenant, &v1.Token{Name: rpc.Word(role, "ROLE_"), Role: role, Token: secret}); err != nil {
+		if _, err := addToken(ctx, s.queries, tenant, &v1.Token{Name: spelling.Word(role), Role: role, Token: secret}); err != nil {
 			return err
 		}
 	}
@@ -59,7 +60,7 @@ func (s *Service) Bootstrap(ctx context.Context, ownerToken, hostToken string) e
 func addToken(ctx context.Context, queries *store.Queries, tenant string, token *v1.Token) (*v1.Token, error) {
 	token.Id, token.CreateTime = uuid.NewString(), timestamppb.Now()
 	// Tokens with one name are one person at a gate, so two without a name must differ.
-	token.Name = cmp.Or(token.GetName(), token.GetAgent(), fmt.Sprintf("%s-%.6s", rpc.Word(token.GetRole(), "ROLE_"), token.GetId()))
+	token.Name = cmp.Or(token.GetName(), token.GetAgent(), fmt.Sprintf("%s-%.6s", spelling.Word(token.GetRole()), token.GetId()))
 	if err := queries.CreateToken(ctx, store.CreateTokenParams{
 		Tenant: tenant, ID: token.GetId(), Hash: hash(token.GetToken()), Name: token.GetName(), Role: int32(token.GetRole()), Agent: token.GetAgent(),
 	}); err != nil {

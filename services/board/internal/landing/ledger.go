@@ -77,7 +77,7 @@ func (l Ledger) GrantPermit(ctx context.Context, request *fleetv1.GrantPermitReq
 		return err
 	})
 	if err == nil && !granted {
-		return nil, rpc.NotFound("the landing was withdrawn, because one of its cards has gained a blocker")
+		return nil, rpc.NotFound("the landing was withdrawn, because one of its cards has gained a blocker or a gate")
 	}
 	return asked.GetPermit(), err
 }

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
@@ -97,19 +98,43 @@ func (ch *Change) jump(c *v1.Card, key string) error {
 	}
 	if columnIndex(ch.Board, key) < columnIndex(ch.Board, c.GetColumn()) {
 		voidApprovals(c)
+		unskip(ch.Board, c, key)
 	} else if c.GetDelivery() == nil && !Watched(c) {
 		if err := passGates(c, gatesBefore(ch.Board, c, key)); err != nil {
 			return err
 		}
+		skip(ch.Board, c, key)
 	}
 	ch.enter(c, key)
 	c.Unapproved = c.GetUnapproved() && c.GetDelivery() == nil
 	return nil
 }
 
+// skip notes the agent columns that a card has yet to pass on the way to one that it is moved to. Planning may be done without.
+func skip(b *v1.Board, c *v1.Card, to string) {
+	var skipped []string
+	key := c.GetColumn()
+	for ; columnIndex(b, key) < columnIndex(b, to); key = nextColumn(b, key) {
+		passed := c.GetHandoff().GetPassed() && c.GetHandoff().GetColumn() == key
+		if plans := !writes(b, key) && precedesWork(b, key) && c.GetHandoff().GetMadeIn() == ""; isAgentColumn(b, key) && !passed && !plans {
+			skipped = append(skipped, key)
+		}
+	}
+	// A column off that way is another route, and skips nothing.
+	if key == to {
+		c.SkippedColumns = unique(append(c.SkippedColumns, skipped...))
+	}
+}
+
+// unskip forgets the skipped columns that a card comes to again, when it goes back to a column.
+func unskip(b *v1.Board, c *v1.Card, to string) {
+	c.SkippedColumns = slices.DeleteFunc(c.GetSkippedColumns(), func(key string) bool { return columnIndex(b, key) >= columnIndex(b, to) })
+}
+
 // goBack puts a card in the column that made its work. It always gets in, and what it had passed no longer counts.
 func goBack(b *v1.Board, c *v1.Card) {
 	if key := madeIn(b, c); key != c.GetColumn() {
+		unskip(b, c, key)
 		// Only a column that the card has been worked in has let it in before.
 		c.Column, c.Unapproved, c.Fallback = key, Column(b, key).GetApproval() && c.GetHandoff() == nil, ""
 	}

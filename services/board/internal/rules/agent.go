@@ -10,8 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // Worker is an agent with the slots that its live runs hold, on any board.
@@ -73,7 +75,7 @@ const defaultIdleTimeout = 30 * time.Minute
 // Equip returns an agent with the model, the idle timeout and the price that hold for a run.
 func Equip(agent *v1.Agent, contract *v1.Contract) *v1.Agent {
 	all := contract.GetWorkspace().GetModels()
-	models := cmp.Or(all[agent.GetName()], all[rpc.Word(agent.GetKind(), "AGENT_KIND_")])
+	models := cmp.Or(all[agent.GetName()], all[spelling.Word(agent.GetKind())])
 	model := models.GetMedium()
 	if complexity := contract.GetComplexity(); complexity == v1.Complexity_COMPLEXITY_LOW {
 		model = models.GetLow()
@@ -83,7 +85,10 @@ func Equip(agent *v1.Agent, contract *v1.Contract) *v1.Agent {
 	equipped := proto.CloneOf(agent)
 	equipped.Model = cmp.Or(model, agent.GetModel())
 	equipped.IdleTimeout = cmp.Or(agent.GetIdleTimeout(), durationpb.New(defaultIdleTimeout))
-	equipped.Price = cmp.Or(agent.GetPrice(), &v1.Price{Input: 3, Cached: 0.3, Output: 15})
+	// A price that names only some of its parts must not make the others free.
+	if price := agent.GetPrice(); price == nil || proto.Size(price) > 0 {
+		equipped.Price = &v1.Price{Input: cmp.Or(price.GetInput(), 3), Cached: cmp.Or(price.GetCached(), 0.3), Output: cmp.Or(price.GetOutput(), 15)}
+	}
 	return equipped
 }
 
@@ -103,6 +108,12 @@ func mayWork(b *v1.Board, agent *v1.Agent, key string) bool {
 
 func onBoard(b *v1.Board, agent *v1.Agent) bool {
 	return len(b.GetAgents()) == 0 || slices.Contains(b.GetAgents(), agent.GetName())
+}
+
+// Visible reports whether a caller may read a board. An outside agent sees only those that it may work on.
+func Visible(b *v1.Board, caller *fleetv1.Caller) bool {
+	return caller.GetRole() != v1.Role_ROLE_AGENT || onBoard(b, &v1.Agent{Name: caller.GetAgent()}) ||
+		slices.ContainsFunc(b.GetColumns(), func(column *v1.Column) bool { return column.GetAgent() == caller.GetAgent() })
 }
 
 // Bidder returns an outside agent with the columns from which it may claim now, or why it can claim nothing.

@@ -53,18 +53,22 @@ func (ch *Change) OpenLanding(batch []*v1.Card, assignment, host string) *fleetv
 }
 
 // Permit lets a batch's landing move the target, for the cards that the permit names. If one of those has gained
-// a blocker since it was queued, or a wave would be split, the batch goes back to the queue and Permit returns false.
+// a blocker or a gate since it was queued, or a wave would be split, the batch goes back to the queue and Permit returns false.
 func (ch *Change) Permit(batch []*v1.Card, permit *v1.Permit) bool {
 	named := slices.DeleteFunc(slices.Clone(batch), func(c *v1.Card) bool { return !slices.Contains(permit.GetCards(), c.GetKey()) })
 	if len(named) > 0 && proto.Equal(named[0].GetLanding().GetPermit(), permit) {
 		return true
 	}
 	whole := len(named) > 0 && len(named) == len(permit.GetCards()) && (batch[0].GetWave() == nil || len(named) == len(batch))
-	granted := whole && !slices.ContainsFunc(named, func(c *v1.Card) bool { return ch.Unmet[c.GetKey()] > 0 })
+	granted := whole && !slices.ContainsFunc(named, func(c *v1.Card) bool { return ch.Unmet[c.GetKey()] > 0 || len(neverPassed(ch.Board, c)) > 0 })
 	for _, c := range batch {
-		if c.Landing.Permit = nil; !granted {
-			ch.Requeue(c, "a card of its batch has gained a blocker")
-		} else if slices.Contains(named, c) {
+		switch c.Landing.Permit = nil; {
+		case len(neverPassed(ch.Board, c)) > 0 && !granted:
+			c.Landing = nil
+			ch.advance(c)
+		case !granted:
+			ch.Requeue(c, "a card of its batch has gained a blocker or a gate")
+		case slices.Contains(named, c):
 			c.Landing.Permit = permit
 			ch.Emit("landing.permitted", c, "%s may move from %.12s to %.12s", ch.Board.GetWorkspace().GetTarget(), permit.GetOldCommit(), permit.GetNewCommit())
 		}

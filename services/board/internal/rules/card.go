@@ -38,7 +38,7 @@ const (
 func StepOf(b *v1.Board, c *v1.Card) Step {
 	landing := c.GetLanding()
 	switch {
-	case c.GetOutside() && c.GetRecheckQueued():
+	case c.GetCited():
 		return StepCited
 	case c.GetOutside():
 		return StepOutside
@@ -102,6 +102,9 @@ func CheckCard(b *v1.Board, c *v1.Card, path string, problems *rpc.Violations) {
 	}
 	if c.GetColumn() != "" && Column(b, c.GetColumn()) == nil {
 		problems.Add(path+".column", "%s", noSuchColumn(b, c.GetColumn()))
+	}
+	if c.GetDue() != nil && !c.GetDue().IsValid() {
+		problems.Add(path+".due", "this is no time between the years 1 and 9999: give it in seconds")
 	}
 	CheckGlobs(c.GetAreas(), path+".areas", problems)
 	checkAdvisory(b, c.GetBlockedBy(), path+".blocked_by", problems)

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // The states of a card.
@@ -81,4 +81,4 @@ func wait(reason v1.WaitReason, format string, args ...any) *v1.Wait {
 	return &v1.Wait{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-func stateWord(state v1.CardState) string { return rpc.Word(state, "CARD_STATE_") }
+func stateWord(state v1.CardState) string { return spelling.Word(state) }

@@ -22,12 +22,12 @@ func (ch *Change) Conclude(c *v1.Card, run *v1.Run, judged *fleetv1.Judgement) {
 		}
 		return
 	}
-	c.Run, c.Stopping, c.Outside, c.Submission, c.Answer, c.Outcome = "", false, false, nil, "", run.GetOutcome()
+	question, split, followUp := c.GetQuestion(), c.GetSplitBy() == run.GetId(), hasNews(c)
+	c.Run, c.Stopping, c.Outside, c.Cited, c.Submission, c.Outcome = "", false, false, false, nil, run.GetOutcome()
+	c.FollowUp, c.Answer, c.Answered = false, "", ""
 	for _, d := range c.GetDecisions() {
 		d.Past = d.GetSpent()
 	}
-	question, split, followUp := c.GetQuestion(), c.GetSplitBy() == run.GetId(), c.GetFollowUp()
-	c.FollowUp = false
 	ch.keepConversation(c, run)
 	keepWork(ch.Board, c, run, outcome.GetSucceeded() && !stopped && question == "" && !split && !followUp)
 	if stopped {

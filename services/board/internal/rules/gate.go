@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
@@ -35,7 +36,7 @@ func exitGates(b *v1.Board, c *v1.Card, key string) []gate {
 	if here := key == c.GetColumn(); here && c.GetUnapproved() || !here && Column(b, key).GetApproval() {
 		gates = append(gates, gate{key, gateApproval})
 	}
-	if handoff := c.GetHandoff(); handoff.GetColumn() == key && handoff.GetPassed() && handoff.GetDeclaration().GetReview() {
+	if handoff := c.GetHandoff(); handoff.GetColumn() == key && handoff.GetPassed() && handoff.GetDeclaration().GetReview() || c.GetReviewIn() == key {
 		gates = append(gates, gate{key, gateReview})
 	}
 	return append(gates, slices.DeleteFunc(listedGates(Column(b, key)), func(g gate) bool { return moot(c, automatic(b, g)) })...)
@@ -53,6 +54,31 @@ func gatesBefore(b *v1.Board, c *v1.Card, to string) []gate {
 // gatesAhead returns every gate between a card and its landing.
 func gatesAhead(b *v1.Board, c *v1.Card) []gate {
 	return append(gatesBefore(b, c, lastColumn(b)), exitGates(b, c, lastColumn(b))...)
+}
+
+// neverPassed returns the gates ahead of a card whose landing has begun, and that its candidate has not been
+// through. The workflow has gained them since.
+func neverPassed(b *v1.Board, c *v1.Card) []gate {
+	return slices.DeleteFunc(gatesAhead(b, c), func(g gate) bool {
+		return slices.ContainsFunc(c.GetDecisions(), func(d *v1.Decision) bool {
+			return g == gate{d.GetColumn(), d.GetGate()} && d.GetVerdict() == v1.Verdict_VERDICT_APPROVED && d.GetCandidate() == c.GetHandoff().GetCommit()
+		})
+	})
+}
+
+// is reports whether a person's name for a gate, NAME or COLUMN/NAME, fits it.
+func (g gate) is(name string) bool {
+	return g.name != "" && (name == g.name || name == g.column+"/"+g.name)
+}
+
+// label names a gate, with its column if another column has one of the same name.
+func (g gate) label(b *v1.Board) string {
+	if slices.ContainsFunc(b.GetColumns(), func(column *v1.Column) bool {
+		return column.GetKey() != g.column && (g.name == gateApproval && column.GetApproval() || slices.Contains(listedGates(column), gate{column.GetKey(), g.name}))
+	}) {
+		return g.column + "/" + g.name
+	}
+	return g.name
 }
 
 // approval returns the unspent approval of a card's present candidate at a gate, or nil.
@@ -84,6 +110,9 @@ func spend(c *v1.Card, gates []gate) {
 	for _, g := range gates {
 		if d := approval(c, g); d != nil {
 			d.Spent = true
+		}
+		if g == (gate{c.GetReviewIn(), gateReview}) {
+			c.ReviewIn = ""
 		}
 	}
 }
@@ -133,11 +162,14 @@ func (ch *Change) carryOut(c *v1.Card, d *v1.Decision) {
 		interrupt(c, Rejected)
 	case d.GetVerdict() == v1.Verdict_VERDICT_CHANGES_REQUESTED:
 		c.Notes = append(c.Notes, fmt.Sprintf("%s asked for changes: %s", ch.Actor, d.GetComment()))
+		if d.GetGate() == gateReview {
+			c.ReviewIn = d.GetColumn()
+		}
 		goBack(ch.Board, c)
 		ch.reopen(c)
 	case c.GetGate() != d.GetGate() || c.GetColumn() != d.GetColumn():
 		// It was given ahead, and waits for its transition.
-	case c.GetUnapproved():
+	case c.GetUnapproved() && (!c.GetHandoff().GetByPerson() || !c.GetHandoff().GetPassed() || c.GetHandoff().GetColumn() != c.GetColumn()):
 		ch.proceed(c)
 	default:
 		ch.advance(c)
@@ -151,24 +183,28 @@ func (ch *Change) gateToDecide(c *v1.Card, name string, approves bool) (gate, er
 	if !approves && c.GetGate() == "" && awaitsMerge(ch.Board, c) {
 		waitsAt.name = gateMerge
 	}
-	if name != "" && name == waitsAt.name {
-		return waitsAt, nil
-	}
 	for _, d := range slices.Backward(c.GetDecisions()) {
+		decided, other := gate{d.GetColumn(), d.GetGate()}, d.GetActor() != ch.Actor
 		fresh := !d.GetPast() && d.GetCandidate() == c.GetHandoff().GetCommit()
-		if d.GetRun() == "" && (name == d.GetGate() && fresh || name == "" && d.GetActor() != ch.Actor && (fresh || waitsAt.name == "")) {
-			return gate{}, rpc.Refuse("ALREADY_DECIDED", "card %q was decided: %s; to decide another gate, name it with --gate", c.GetKey(), describe(d))
+		again := decided.is(name) && fresh && (!waitsAt.is(name) || other && decided != waitsAt)
+		if d.GetRun() == "" && (again || name == "" && other && (fresh || waitsAt.name == "")) {
+			return gate{}, rpc.Refuse("ALREADY_DECIDED", "card %q was decided: %s; to decide another gate, name it with --gate %s",
+				c.GetKey(), describe(d), cmp.Or(waitsAt.label(ch.Board), "NAME"))
 		}
 	}
+	ahead := unapproved(c, gatesAhead(ch.Board, c))
+	if landingBegun(c) {
+		ahead = neverPassed(ch.Board, c)
+	}
 	switch {
-	case name == "" && waitsAt.name != "":
+	case waitsAt.is(cmp.Or(name, waitsAt.name)):
 		return waitsAt, nil
-	case !approves || Terminal(c.GetState()) || landingBegun(c):
+	case !approves || Terminal(c.GetState()):
 		return gate{}, rpc.Refuse("NO_GATE", "card %q is %s, and does not wait at %s: see `drainboard inbox`", c.GetKey(), stateWord(c.GetState()), cmp.Or(name, "a gate"))
 	}
-	for _, g := range unapproved(c, gatesAhead(ch.Board, c)) {
+	for _, g := range ahead {
 		// An automatic gate is overruled only by name.
-		if g.name == name || name == "" && automatic(ch.Board, g) == nil {
+		if g.is(name) || name == "" && automatic(ch.Board, g) == nil {
 			return g, nil
 		}
 	}
@@ -181,7 +217,7 @@ func awaitsMerge(b *v1.Board, c *v1.Card) bool {
 }
 
 func describe(d *v1.Decision) string {
-	text := fmt.Sprintf("%s at the gate %q by %s", strings.ReplaceAll(rpc.Word(d.GetVerdict(), "VERDICT_"), "-", " "), d.GetGate(), d.GetActor())
+	text := fmt.Sprintf("%s at the gate %q by %s", strings.ReplaceAll(spelling.Word(d.GetVerdict()), "-", " "), d.GetGate(), d.GetActor())
 	if d.GetComment() != "" {
 		text += ": " + words.Excerpt(d.GetComment())
 	}

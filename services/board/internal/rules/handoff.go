@@ -2,12 +2,9 @@ package rules
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/structpb"
-
+	"github.com/drainboard/drainboard/pkg/declaration"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
 
@@ -28,6 +25,7 @@ func keepWork(b *v1.Board, c *v1.Card, run *v1.Run, passed bool) {
 	h.Column, h.Passed, h.References = run.GetColumn(), passed, run.GetReferences()
 	h.Finished = passed || outcome.GetCause() == v1.Cause_CAUSE_CRITERION_FAILED || outcome.GetCause() == v1.Cause_CAUSE_INCOMPLETE ||
 		outcome.GetCause() == v1.Cause_CAUSE_OUT_OF_BOUNDS || outcome.GetCause() == v1.Cause_CAUSE_SETUP_FAILED
+	h.ByPerson = run.GetAgent() == "" && (h.GetByPerson() || run.GetCitation().GetAuthor() != "")
 	h.Declaration = carry(h.GetDeclaration(), outcome.GetDeclaration())
 	if contract.GetReadOnlyColumn() && h.GetMadeIn() == "" {
 		h.Run, h.ReadOnly = run.GetId(), c.GetReadOnly() || !slices.ContainsFunc(AgentColumns(b), func(key string) bool { return writes(b, key) })
@@ -52,18 +50,10 @@ func keepWork(b *v1.Board, c *v1.Card, run *v1.Run, passed bool) {
 
 // carry returns what a run declared, with the summary and the handoff keys of earlier runs that it did not replace.
 func carry(earlier, declared *v1.Declaration) *v1.Declaration {
-	if earlier == nil {
-		return proto.CloneOf(declared)
+	if earlier != nil {
+		earlier = &v1.Declaration{Summary: earlier.GetSummary(), Handoff: earlier.GetHandoff()}
 	}
-	next := cmp.Or(proto.CloneOf(declared), &v1.Declaration{})
-	next.Summary = cmp.Or(next.GetSummary(), earlier.GetSummary())
-	if earlier.GetHandoff() != nil {
-		fields := map[string]*structpb.Value{}
-		maps.Copy(fields, earlier.GetHandoff().GetFields())
-		maps.Copy(fields, next.GetHandoff().GetFields())
-		next.Handoff = &structpb.Struct{Fields: fields}
-	}
-	return next
+	return declaration.Overlay(earlier, declared)
 }
 
 // madeIn returns the column to which a card goes back for more work. It is never a later one.
@@ -82,8 +72,10 @@ func whyUnfit(b *v1.Board, c *v1.Card) string {
 	if !h.GetPassed() || !h.GetChecked() && (h.GetMadeIn() != "" || !h.GetReadOnly()) {
 		return "has no work that has passed its checks: retry or recheck it first"
 	}
-	if next := nextAgentColumn(b, h.GetColumn()); next != "" {
-		return "has yet to pass the column " + next + ": move it there and drain the board"
+	for _, key := range append(slices.Clone(c.GetSkippedColumns()), nextAgentColumn(b, h.GetColumn())) {
+		if isAgentColumn(b, key) {
+			return "has yet to pass the column " + key + ": move it there and drain the board"
+		}
 	}
 	return ""
 }

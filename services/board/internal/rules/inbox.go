@@ -35,7 +35,7 @@ func remedies(b *v1.Board, c *v1.Card) []string {
 	case awaitsWords(c):
 		return []string{"answer TEXT"}
 	case c.GetGate() != "":
-		at := " --gate " + c.GetGate()
+		at := " --gate " + gate{c.GetColumn(), c.GetGate()}.label(b)
 		if commit := c.GetHandoff().GetCommit(); commit != "" {
 			at += fmt.Sprintf(" --candidate %.12s", commit)
 		}

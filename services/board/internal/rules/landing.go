@@ -22,6 +22,11 @@ func Watched(c *v1.Card) bool { return c.GetLanding().GetStage() == stageHeld ||
 // Obstructed reports whether a card's landing waits for the way to clear.
 func Obstructed(c *v1.Card) bool { return c.GetLanding().GetStage() == stageObstructed }
 
+// HasWorkToLand reports whether a card has a candidate that may yet land.
+func HasWorkToLand(c *v1.Card) bool {
+	return Watched(c) || !Terminal(c.GetState()) && c.GetHandoff().GetCommit() != ""
+}
+
 // Merges reports whether a card's landing is to move the target.
 func Merges(b *v1.Board, c *v1.Card) bool {
 	return c.GetLanding().GetRequested() || c.GetLanding().GetPermit() != nil ||
@@ -50,6 +55,9 @@ func (ch *Change) Land(c *v1.Card) error {
 	case Terminal(c.GetState()) && c.GetState() != Completed:
 		return wrongState(c, "retry it first")
 	case Watched(c):
+		if err := passGates(c, neverPassed(ch.Board, c)); err != nil {
+			return err
+		}
 	case whyUnfit(ch.Board, c) != "":
 		return rpc.Refuse("NO_CANDIDATE", "card %q %s", c.GetKey(), whyUnfit(ch.Board, c))
 	default:

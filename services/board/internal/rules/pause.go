@@ -91,6 +91,15 @@ func (ch *Change) lift(c *v1.Card) {
 	maps.DeleteFunc(ch.Board.GetRunner().GetPausedAgents(), func(_ string, pause *v1.AgentPause) bool { return pause.GetCard() == c.GetKey() })
 }
 
+// disown leaves a pause to speak for itself, when the card that was parked for it is given up.
+func (ch *Change) disown(c *v1.Card) {
+	for _, pause := range ch.Board.GetRunner().GetPausedAgents() {
+		if pause.GetCard() == c.GetKey() {
+			pause.Card = ""
+		}
+	}
+}
+
 // AwaitCredentials returns the keys of the cards that were parked for the credentials of paused agents.
 func AwaitCredentials(b *v1.Board) []string {
 	var keys []string

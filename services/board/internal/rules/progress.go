@@ -19,7 +19,8 @@ import (
 const (
 	// maxReferences bounds the links of one run, and those of runs that a card shows.
 	maxReferences = 100
-	// maxSplitDepth keeps agents from splitting for ever.
+	// maxSplitDepth and maxChildren keep agents from splitting for ever.
+	maxChildren   = 100
 	maxSplitDepth = 3
 )
 
@@ -41,16 +42,30 @@ func Holds(caller *fleetv1.Caller, run *v1.Run, stopping bool) error {
 
 // Cite ends an outside agent's part of its run, and queues its work for a lane host.
 func (ch *Change) Cite(c *v1.Card, run *v1.Run, citation *v1.Citation) {
-	run.Citation, c.RecheckQueued = citation, true
+	run.Citation, c.Cited = citation, true
 	ch.Emit("run.cited", c, "%s handed in %.12s", run.GetAgent(), cmp.Or(citation.GetCommit(), "no commit"))
 }
 
 // Ask puts a live run's question to a person, unless it is the one that is open or was just answered.
-func (ch *Change) Ask(c *v1.Card, question string) {
-	if c.GetQuestion() != question && AnswerTo(c, question) == "" {
+func (ch *Change) Ask(c *v1.Card, question string) error {
+	switch {
+	case c.GetQuestion() == question || AnswerTo(c, question) != "":
+	case awaitsWords(c):
+		return rpc.Refuse("QUESTION_OPEN", "this question is still open, so ask it again and wait for its answer first: %s", words.Excerpt(c.GetQuestion()))
+	default:
+		c.FollowUp = hasNews(c)
 		c.State, c.Waiting, c.Question, c.Answer = InputRequired, asks(c, question), question, ""
 		ch.Emit("card.asked", c, "%s", c.GetWaiting().GetMessage())
 	}
+	return nil
+}
+
+// hasNews reports whether a person has said something that a card's live run has not been told.
+func hasNews(c *v1.Card) bool { return c.GetFollowUp() || c.GetAnswer() != "" && !c.GetAnswerHeard() }
+
+// Hear notes that a live run has been given the answer to its question.
+func Hear(c *v1.Card, question string) {
+	c.AnswerHeard = c.GetAnswerHeard() || AnswerTo(c, question) != ""
 }
 
 func asks(c *v1.Card, question string) *v1.Wait {
@@ -59,14 +74,10 @@ func asks(c *v1.Card, question string) *v1.Wait {
 
 // AnswerTo returns the answer that a live run's question has just been given, or "".
 func AnswerTo(c *v1.Card, question string) string {
-	if slices.Contains(latest(c.GetNotes(), 1), exchange(question, c.GetAnswer())) {
+	if c.GetAnswered() == question {
 		return c.GetAnswer()
 	}
 	return ""
-}
-
-func exchange(question, answer string) string {
-	return fmt.Sprintf("You asked: %s\nThe answer: %s", question, answer)
 }
 
 // Answer gives a card's agent what it asked for.
@@ -74,10 +85,11 @@ func (ch *Change) Answer(c *v1.Card, answer string) error {
 	if !awaitsWords(c) {
 		return wrongState(c, "it has no open question")
 	}
-	c.Notes = append(c.Notes, exchange(c.GetQuestion(), answer))
+	c.Notes = append(c.Notes, fmt.Sprintf("You asked: %s\nThe answer: %s", c.GetQuestion(), answer))
 	ch.Emit("card.answered", c, "answered: %s", words.Excerpt(answer))
 	if c.GetRun() != "" {
-		c.State, c.Waiting, c.Question, c.Answer = Working, nil, "", answer
+		c.Answered, c.Answer, c.AnswerHeard = c.GetQuestion(), answer, false
+		c.State, c.Waiting, c.Question = Working, nil, ""
 		return nil
 	}
 	setState(c, Submitted)
@@ -109,6 +121,10 @@ func (ch *Change) Split(c *v1.Card, children []*v1.Card) error {
 	switch {
 	case c.GetSplitDepth() >= maxSplitDepth:
 		return rpc.Refuse("TOO_DEEP", "card %q comes of %d splits already: do the work, or block the run", c.GetKey(), maxSplitDepth)
+	case !writes(ch.Board, c.GetColumn()) && c.GetHandoff().GetMadeIn() != "":
+		return rpc.Refuse("WRONG_STATE", "this column reviews, so its cards cannot be split: give the verdict `changes`, with findings")
+	case int(c.GetSplitCount())+len(children) > maxChildren:
+		return rpc.Errorf(codes.ResourceExhausted, "TOO_MANY", "a card may be split into %d, and this one has %d children already", maxChildren, c.GetSplitCount())
 	case cmp.Or(c.GetSplitBy(), c.GetRun()) != c.GetRun():
 		return rpc.Refuse("ALREADY_SPLIT", "an earlier run has split card %q: do what is left, or block the run", c.GetKey())
 	}
@@ -132,7 +148,7 @@ func (ch *Change) Split(c *v1.Card, children []*v1.Card) error {
 		FillCard(child)
 		CheckCard(ch.Board, child, path, &problems)
 	}
-	c.SplitBy = c.GetRun()
+	c.SplitBy, c.SplitCount = c.GetRun(), c.GetSplitCount()+int32(len(children))
 	ch.Emit("card.split", c, "split into %d", len(children))
 	ch.resume()
 	return problems.Err()

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/pkg/usage"
 	"github.com/drainboard/drainboard/pkg/words"
 )
@@ -23,7 +23,7 @@ func Landed(c *v1.Card) *v1.Landed {
 			landed.Proven++
 		} else {
 			landed.Unproven = append(landed.Unproven, fmt.Sprintf("%d. %s (%s)",
-				i+1, words.Excerpt(result.GetCriterion().GetText()), rpc.Word(result.GetStatus(), "CRITERION_STATUS_")))
+				i+1, words.Excerpt(result.GetCriterion().GetText()), cmp.Or(spelling.Word(result.GetStatus()), "not checked")))
 		}
 	}
 	return landed

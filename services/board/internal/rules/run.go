@@ -60,12 +60,15 @@ func (ch *Change) Open(c *v1.Card, id string, agent *v1.Agent, blockers []*v1.Ca
 		run.Citation = &v1.Citation{Commit: submission.GetCommit(), Author: submission.GetAuthor()}
 	case agent == nil:
 		run.Citation = &v1.Citation{Declaration: &v1.Declaration{Summary: said.GetSummary(), Handoff: said.GetHandoff(), Review: said.GetReview()}}
+		if said.GetVerdict() == "pass" {
+			run.Citation.Declaration.Verdict = said.GetVerdict()
+		}
 		run.References = c.GetHandoff().GetReferences()
 	default:
 		run.Model = Equip(agent, run.GetContract()).GetModel()
 	}
 	// A person declares nothing, so nothing of the kind is required of their work.
-	if agent == nil && (c.GetSubmission() != nil || len(c.GetHandoff().GetAuthors()) > 0) {
+	if agent == nil && (c.GetSubmission() != nil || c.GetHandoff().GetByPerson()) {
 		run.Contract.Completion = nil
 	}
 	ch.Emit("run.opened", c, "claimed for %s in %s", cmp.Or(agent.GetName(), "a check"), c.GetColumn())
@@ -96,7 +99,7 @@ func Task(c *v1.Card, run *v1.Run, agent *v1.Agent, blockers []*v1.Card) *fleetv
 			})
 		}
 	}
-	if run.GetCitation().GetKeepOnly() {
+	if run.GetCitation().GetKeepOnly() || c.GetStopping() {
 		task.Contract = proto.CloneOf(run.GetContract())
 		task.Contract.SkipHandles = true
 	}
@@ -105,7 +108,7 @@ func Task(c *v1.Card, run *v1.Run, agent *v1.Agent, blockers []*v1.Card) *fleetv
 
 // Hand gives a lane host a run that an outside agent has cited.
 func Hand(c *v1.Card, run *v1.Run, host string) {
-	c.Outside, c.RecheckQueued, run.Host = false, false, host
+	c.Outside, c.Cited, run.Host = false, false, host
 }
 
 // Start notes that a run's lane is made and its agent has started. A scout has no card.

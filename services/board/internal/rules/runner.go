@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 const (
@@ -32,7 +32,7 @@ func MayRest(b *v1.Board) bool { return Starting(b) && b.GetRunner().GetMode() =
 // Connect turns the runner on, and forgets every pause.
 func (ch *Change) Connect(mode v1.RunnerMode, lanes int32) {
 	ch.Board.Runner = &v1.Runner{Mode: cmp.Or(mode, drainOnce), Lanes: lanes}
-	ch.Emit("runner.connected", nil, "%s, %d lanes", rpc.Word(ch.Board.GetRunner().GetMode(), "RUNNER_MODE_"), Lanes(ch.Board))
+	ch.Emit("runner.connected", nil, "%s, %d lanes", spelling.Word(ch.Board.GetRunner().GetMode()), Lanes(ch.Board))
 }
 
 // Pause stops the runner from starting cards. The first reason stands.

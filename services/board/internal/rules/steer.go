@@ -23,7 +23,7 @@ func (ch *Change) Move(c *v1.Card, column string) error {
 		return rpc.Refuse("MOVE_NOT_ALLOWED", "a card may move from %s only to %s: choose one, or change moves_to", from.GetKey(), strings.Join(allowed, ", "))
 	}
 	staysEnded := c.GetDelivery() != nil || Terminal(c.GetState()) && c.GetState() != Completed
-	if err := ch.RequireRoom(column); err != nil && !staysEnded {
+	if err := ch.RequireRoom(column); err != nil && c.GetDelivery() == nil {
 		return err
 	}
 	if err := cmp.Or(refuseUnderPermit(c), ch.jump(c, column)); err != nil {
@@ -55,6 +55,7 @@ func (ch *Change) Cancel(c *v1.Card) error {
 		return err
 	}
 	interrupt(c, Canceled)
+	ch.disown(c)
 	ch.Emit("card.canceled", c, "canceled")
 	if c.GetParent() != "" {
 		ch.resume()
@@ -71,6 +72,7 @@ func (ch *Change) Fail(c *v1.Card) error {
 		return wrongState(c, "only a parked card can be failed; cancel it instead")
 	}
 	interrupt(c, Failed)
+	ch.disown(c)
 	ch.Emit("card.failed", c, "confirmed as failed")
 	return nil
 }
@@ -87,7 +89,8 @@ func (ch *Change) Retry(c *v1.Card, note string, fresh bool) error {
 	case fresh && c.GetStopping():
 		return rpc.Refuse("STOPPING", "the run of card %q is still being stopped: try again in a moment", c.GetKey())
 	}
-	if fresh || c.GetColumn() == lastColumn(ch.Board) || c.GetHandoff().GetPassed() {
+	yetToRun := isAgentColumn(ch.Board, c.GetColumn()) && c.GetColumn() != c.GetHandoff().GetColumn() && c.GetState() != Rejected && c.GetLanding() == nil
+	if fresh || c.GetColumn() == lastColumn(ch.Board) || c.GetHandoff().GetPassed() && !yetToRun {
 		goBack(ch.Board, c)
 	}
 	if fresh {
@@ -133,6 +136,7 @@ func (ch *Change) Waive(c *v1.Card, number int, reason string) error {
 	}
 	if !waived(c, waiver.GetCriterion()) || number == 0 && reliedOn(c) {
 		c.Waivers = append(c.Waivers, waiver)
+		ch.disown(c)
 		ch.Emit("card.waived", c, "waived %s: %s", what, reason)
 		ch.resume()
 	}

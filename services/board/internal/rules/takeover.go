@@ -10,7 +10,7 @@ import (
 
 // Recheck queues a check of a card's last candidate under today's criteria and commands.
 func (ch *Change) Recheck(c *v1.Card) error {
-	if c.GetRecheckQueued() && c.GetRun() == "" && c.GetTrial() == nil {
+	if c.GetRecheckQueued() && c.GetTrial() == nil {
 		return nil
 	}
 	if err := ch.requireAtRest(c, "rechecked"); err != nil {
@@ -50,6 +50,7 @@ func (ch *Change) Take(c *v1.Card) error {
 		return err
 	}
 	interrupt(c, InputRequired)
+	ch.disown(c)
 	c.Waiting = wait(v1.WaitReason_WAIT_REASON_TAKEN,
 		"%s has taken it over: run `drainboard card submit %s` to hand in a commit, or retry it to give it back", ch.Actor, c.GetKey())
 	ch.Emit("card.taken", c, "taken over")

@@ -17,7 +17,7 @@ func Templates() []*v1.Template {
 	build := func() *v1.Column { return &v1.Column{Key: "build", Name: "Build", Requires: needs("code")} }
 	review := func() *v1.Column {
 		return &v1.Column{
-			Key: "review", Name: "Review", Requires: needs("review"), ReadOnly: true,
+			Key: "review", Name: "Review", Requires: needs("review"), ReadOnly: true, Completion: &v1.Completion{Handoff: []string{"verdict"}},
 			Instructions: "Review the work against the card. Give the verdict `pass`, or `changes` with findings.",
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
@@ -167,7 +168,7 @@ func (ch *Change) setWave(wave *v1.Wave, state v1.WaveState, reason string) {
 	if wave.State, wave.Reason = state, reason; WaveOver(wave) {
 		ch.Board.OpenWaves--
 	}
-	ch.Emit("wave.changed", nil, "%s", strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", wave.GetKey(), rpc.Word(state, "WAVE_STATE_"), reason), ": "))
+	ch.Emit("wave.changed", nil, "%s", strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", wave.GetKey(), spelling.Word(state), reason), ": "))
 }
 
 func whyHeld(c *v1.Card) *v1.Wait {

@@ -236,7 +236,7 @@ func (w *world) upsets() []command {
 		{"end with " + cause.String(), w.conclude(cause)},
 		{"end with changes", w.conclude(v1.Cause_CAUSE_CHANGES_REQUESTED)},
 		{"host sees " + result.String(), w.land(result)},
-		{"ask", held(func(ch *Change, c *v1.Card, _ *v1.Run) { ch.Ask(c, "which?") })},
+		{"ask", held(func(ch *Change, c *v1.Card, _ *v1.Run) { _ = ch.Ask(c, "which?") })},
 		{"cite", held(func(ch *Change, c *v1.Card, run *v1.Run) { ch.Cite(c, run, &v1.Citation{}) })},
 		{"move to " + column, func(ch *Change, c *v1.Card) error { return ch.Move(c, column) }},
 		{verdict.String(), func(ch *Change, c *v1.Card) error {

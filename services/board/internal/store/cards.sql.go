@@ -486,6 +486,30 @@ func (q *Queries) ListReady(ctx context.Context, arg ListReadyParams) ([]ListRea
 	return items, nil
 }
 
+const listUndelivered = `-- name: ListUndelivered :many
+SELECT key FROM board.cards WHERE tenant_id = $1 AND board = $2 AND delivered = 0 ORDER BY key
+`
+
+func (q *Queries) ListUndelivered(ctx context.Context, tenant string, board string) ([]string, error) {
+	rows, err := q.db.Query(ctx, listUndelivered, tenant, board)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return nil, err
+		}
+		items = append(items, key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listWaiting = `-- name: ListWaiting :many
 SELECT key, (count(*) OVER ())::integer AS total FROM board.cards
 WHERE tenant_id = $1 AND board = $2 AND (step IN ('run', 'person', 'advance', 'wave') OR (step IN ('recheck', 'judge', 'land') AND unmet > 0))

@@ -4,13 +4,14 @@ import (
 	"context"
 	"os"
 
+	"github.com/drainboard/drainboard/pkg/declaration"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 )
 
 const (
 	resultFile = "result.json"
 	// declarationLimit is one byte more than the recorder accepts, so that it can tell a file that is too long.
-	declarationLimit = 256<<10 + 1
+	declarationLimit = declaration.MaxSize + 1
 )
 
 func (r *run) runAgent(ctx context.Context) (*fleetv1.CommandResult, error) {

@@ -16,7 +16,8 @@ func (t trial) completion() *failure {
 	required, said := t.task.GetContract().GetCompletion(), t.outcome.GetDeclaration()
 	var missing []string
 	absent := slices.DeleteFunc(slices.Clone(required.GetHandoff()), func(key string) bool {
-		return present(said.GetHandoff().GetFields()[key]) || key == "summary" && strings.TrimSpace(said.GetSummary()) != ""
+		return present(said.GetHandoff().GetFields()[key]) || key == "summary" && strings.TrimSpace(said.GetSummary()) != "" ||
+			key == "verdict" && said.GetVerdict() != ""
 	})
 	if len(absent) > 0 {
 		missing = append(missing, "the handoff has no value for "+names(absent, namesInFeedback))

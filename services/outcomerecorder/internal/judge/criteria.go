@@ -7,7 +7,7 @@ import (
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/pkg/words"
 )
 
@@ -109,7 +109,7 @@ func tally(results []*v1.CriterionResult) (bool, string) {
 	parts := []string{fmt.Sprintf("%d of %d criteria passed", count[statusPassed], len(results))}
 	for _, other := range []v1.CriterionStatus{statusWaived, statusUnproven} {
 		if count[other] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count[other], rpc.Word(other, "CRITERION_STATUS_")))
+			parts = append(parts, fmt.Sprintf("%d %s", count[other], spelling.Word(other)))
 		}
 	}
 	return count[statusPassed] == len(results), strings.Join(parts, ", ")

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/declaration"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/words"
@@ -21,25 +20,25 @@ const (
 	verdictChanges = "changes"
 )
 
-// declarationOf returns what a run's agent declared: in its result file or, failing that, through the API. Its last words
+// declarationOf returns what a run's agent declared: through the API and then in its result file. Its last words
 // are its summary if it gave no other.
 func declarationOf(task *fleetv1.RunTask, seen *fleetv1.RunObservation) (*v1.Declaration, error) {
-	written, err := declaration(seen.GetDeclaration())
-	declared, last := cmp.Or(written, task.GetDeclaration()), seen.GetReport().GetLastWords()
+	written, err := readResult(seen.GetDeclaration())
+	declared, last := declaration.Overlay(task.GetDeclaration(), written), seen.GetReport().GetLastWords()
 	if task.GetScout() && seen.GetReport() == nil {
 		last = strings.TrimSpace(text(seen.GetAgent().GetOutput()))
 	}
 	if declared.GetSummary() == "" && last != "" && seen.GetReport().GetTrouble() == fleetv1.Trouble_TROUBLE_UNSPECIFIED {
-		declared = cmp.Or(proto.CloneOf(declared), &v1.Declaration{})
+		declared = cmp.Or(declared, &v1.Declaration{})
 		declared.Summary = last
 	}
 	return declared, err
 }
 
-// declaration reads an agent's result file. An empty file says nothing.
-func declaration(data []byte) (*v1.Declaration, error) {
-	if len(data) > client.MaxDeclaration {
-		return nil, fmt.Errorf("it is larger than %d KiB", client.MaxDeclaration>>10)
+// readResult reads an agent's result file. An empty file says nothing.
+func readResult(data []byte) (*v1.Declaration, error) {
+	if len(data) > declaration.MaxSize {
+		return nil, fmt.Errorf("it is larger than %d KiB", declaration.MaxSize>>10)
 	}
 	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
 	if len(data) == 0 {
@@ -71,7 +70,10 @@ func declaration(data []byte) (*v1.Declaration, error) {
 	if agent.Handoff != nil {
 		declared.Handoff, err = structpb.NewStruct(agent.Handoff)
 	}
-	return declared, err
+	if err = cmp.Or(err, declaration.Check(declared)); err != nil {
+		return nil, err
+	}
+	return declared, nil
 }
 
 // findings takes them as agents write them: one sentence, a list of sentences, or a list of objects.

@@ -1,13 +1,14 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
 
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // maxTestFiles bounds the test files that an outcome names.
@@ -70,7 +71,7 @@ func (t trial) evidence() *failure {
 }
 
 func classWords(class v1.TestClass) string {
-	return strings.ReplaceAll(rpc.Word(class, "TEST_CLASS_"), "-", " ")
+	return strings.ReplaceAll(cmp.Or(spelling.Word(class), "not run"), "-", " ")
 }
 
 // verdict fails a judge that does not say `pass`, with its reasons. One that asks for changes has been heard already.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/declaration"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 )
@@ -34,7 +34,7 @@ func TestWhatARunIsBlamedFor(t *testing.T) {
 		"markers":         {func(s *seen) { s.ConflictedPaths = []string{"a.go"} }, v1.Cause_CAUSE_CONFLICT_UNRESOLVED, "a.go"},
 		"broken JSON":     {func(s *seen) { s.Declaration = []byte("{") }, v1.Cause_CAUSE_BAD_DECLARATION, "DRAINBOARD_RESULT"},
 		"a vague verdict": {func(s *seen) { s.Declaration = []byte(`{"verdict": "maybe"}`) }, v1.Cause_CAUSE_BAD_DECLARATION, "pass or changes"},
-		"a huge result":   {func(s *seen) { s.Declaration = make([]byte, client.MaxDeclaration+1) }, v1.Cause_CAUSE_BAD_DECLARATION, "256 KiB"},
+		"a huge result":   {func(s *seen) { s.Declaration = make([]byte, declaration.MaxSize+1) }, v1.Cause_CAUSE_BAD_DECLARATION, "256 KiB"},
 		"a Windows result": {func(s *seen) {
 			s.Declaration = []byte("\ufeff{\"verdict\": \"Changes\",\r\n\"findings\": [{\"file\": \"a\"}]}")
 		}, v1.Cause_CAUSE_CHANGES_REQUESTED, `"file":"a"`},

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/drainboard/drainboard/pkg/batch"
-	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/declaration"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/rpc"
@@ -77,8 +77,8 @@ func (e *Endings) ReleaseRun(ctx context.Context, request *v1.ReleaseRunRequest)
 }
 
 func (e *Endings) declare(ctx context.Context, request endingRequest, said *v1.Declaration) (*v1.Run, error) {
-	if proto.Size(said) > client.MaxDeclaration {
-		return nil, rpc.Invalid("handoff", "a declaration may be %d KiB at most: cite large things by reference", client.MaxDeclaration>>10)
+	if err := declaration.Check(said); err != nil {
+		return nil, rpc.Invalid("handoff", "%v", err)
 	}
 	board := request.GetBoard()
 	own := &ending{

@@ -32,6 +32,18 @@ CREATE TABLE board.catalog (
     PRIMARY KEY (tenant_id, kind, key)
 );
 
+-- An agent's tokens end with it, so that a later one of the same name does not inherit them.
+-- +goose StatementBegin
+CREATE FUNCTION board.revoke_tokens() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE board.tokens SET revoke_time = now() WHERE tenant_id = OLD.tenant_id AND agent = OLD.key AND revoke_time IS NULL;
+    RETURN NULL;
+END
+$$;
+-- +goose StatementEnd
+CREATE TRIGGER agent_removed AFTER DELETE ON board.catalog
+    FOR EACH ROW WHEN (OLD.kind = 'agent') EXECUTE FUNCTION board.revoke_tokens();
+
 CREATE TABLE board.hosts (
     tenant_id   uuid NOT NULL REFERENCES board.tenants,
     name        text COLLATE "C" NOT NULL,

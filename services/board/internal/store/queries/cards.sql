@@ -100,3 +100,6 @@ WHERE l.tenant_id = @tenant AND l.board = @board AND l.waiter = @parent AND l.ch
     AND (c.rank, c.position) > (@after_rank::integer, @after_position::bigint)
     AND (@column_key::text = '' OR c.column_key = @column_key) AND (@state::integer = 0 OR c.state = @state) AND strpos(c.labels, @label::text) > 0
 ORDER BY c.rank, c.position LIMIT @size;
+
+-- name: ListUndelivered :many
+SELECT key FROM board.cards WHERE tenant_id = @tenant AND board = @board AND delivered = 0 ORDER BY key;
