@@ -69,11 +69,11 @@ func (d *decoder) fieldOf(
 ) protoreflect.FieldDescriptor {
 	name, _ := scalarText(d.resolve(key, path))
 	field := d.schema.field(message, name)
-	switch substitute := substitutes[message.FullName().Append(protoreflect.Name(name))]; {
+	switch {
 	case d.budget < 0:
-	case substitute != "":
-		d.reject(key, path, fmt.Sprintf("`%s` gates are not supported, only `human: NAME`: %s", name, substitute))
 	case field == nil:
+		// A gate is its one field, so the server's complaint that it has none would say the same again.
+		d.file.faulty[path] = d.file.faulty[path] || message.FullName() == gateMessage
 		d.file.add(lineOf(key), path, fmt.Sprintf("unknown field %q: %s", name, spelling.Suggest(name, d.schema.names(message))))
 	case seen[field] != 0:
 		d.file.add(lineOf(key), path, fmt.Sprintf("duplicate field %q: it is already set on line %d", name, seen[field]))

@@ -74,8 +74,8 @@ board:
   columns:
     - gates:
         - check: make lint
-        - evidence: go test ./...
-        - judge: reviewer
+        - {evidence: go test ./..., judge: reviewer}
+        - jugde: reviewer
         - humna: release
         - release
 cards:
@@ -84,9 +84,8 @@ cards:
   - due: 2027-03-01 17:00
 `)).Err(),
 		"p:3: labels[0].color: it has no value, as YAML reads # as the start of a comment",
-		"p:8: board.columns[0].gates[0]: `check` gates are not supported, only `human: NAME`: put the command in `workspace.check`",
-		"p:9: board.columns[0].gates[1]: `evidence` gates are not supported",
-		"p:10: board.columns[0].gates[2]: `judge` gates are not supported",
+		`p:9: board.columns[0].gates[1].judge: "evidence" is already set, and there can be only one kind: make this a separate entry`,
+		`p:10: board.columns[0].gates[2]: unknown field "jugde": did you mean "judge"?`,
 		`p:11: board.columns[0].gates[3]: unknown field "humna": did you mean "human"?`,
 		`p:12: board.columns[0].gates[4]: expected fields such as "human: ..."`,
 		`p:14: cards[0].due: "01/03/2027" is not a date`,

@@ -16,12 +16,7 @@ var shorthands = map[protoreflect.FullName]protoreflect.Name{
 	"drainboard.v1.Label":      "id",
 }
 
-// substitutes says what to write in place of each kind of gate that a plan cannot have.
-var substitutes = map[protoreflect.FullName]string{
-	"drainboard.v1.Gate.check":    "put the command in `workspace.check`",
-	"drainboard.v1.Gate.evidence": "give the cards a criterion with this `command`",
-	"drainboard.v1.Gate.judge":    "add a `read_only` column that the reviewing agent works",
-}
+const gateMessage = "drainboard.v1.Gate"
 
 // colorField is the one field whose values start with the sign that begins a comment.
 const colorField = "drainboard.v1.Label.color"
