@@ -25,7 +25,7 @@ func (l lane) agent(ctx context.Context, agent *v1.Agent) []Finding {
 	return append([]Finding{found}, l.machine.variables(subject, agent.GetEnv())...)
 }
 
-// crew returns those of the tenant's agents that could work on a board: the ones that take cards, and the ones that are only fallbacks.
+// crew returns those of the tenant's agents that could work on a board: the ones that take or judge cards, and the ones that are only fallbacks.
 func crew(board *v1.Board, agents []*v1.Agent) (first, reserve []*v1.Agent) {
 	all := slices.DeleteFunc(admitted(board, agents), func(agent *v1.Agent) bool {
 		return !slices.ContainsFunc(agentColumns(board), func(column *v1.Column) bool { return works(column, agent) })
@@ -35,8 +35,13 @@ func crew(board *v1.Board, agents []*v1.Agent) (first, reserve []*v1.Agent) {
 			all = append(all, next)
 		}
 	}
+	for _, agent := range agents {
+		if judges(board, agent) && !slices.Contains(all, agent) {
+			all = append(all, agent)
+		}
+	}
 	for _, agent := range all {
-		if slices.ContainsFunc(all, func(other *v1.Agent) bool { return other.GetFallback() == agent.GetName() }) {
+		if !judges(board, agent) && slices.ContainsFunc(all, func(other *v1.Agent) bool { return other.GetFallback() == agent.GetName() }) {
 			reserve = append(reserve, agent)
 		} else {
 			first = append(first, agent)

@@ -14,9 +14,9 @@ func Workflow(board *v1.Board, agents []*v1.Agent) []Finding {
 		findings = append(findings, Find("columns", Fault, "no column is drainable, so no card can start: set `drainable` under `board`"))
 	}
 	for _, column := range agentColumns(board) {
-		findings = append(findings, staffing(column, admitted(board, agents)))
+		findings = append(findings, staffing(column, makers(board, column, agents)))
 	}
-	findings = slices.Concat(findings, fallbacks(board, agents), unusedModels(board, agents))
+	findings = slices.Concat(findings, automaticGates(board, agents), fallbacks(board, agents), unusedModels(board, agents))
 	for _, column := range route(board) {
 		findings = append(findings, stops(board, column)...)
 	}
@@ -47,7 +47,9 @@ func stops(board *v1.Board, column *v1.Column) (findings []Finding) {
 		findings = append(findings, Find(subject, Warning, "people work it, so each card will wait there until a person moves or lands it"))
 	}
 	for _, gate := range column.GetGates() {
-		findings = append(findings, Find(subject, Warning, "each card will wait at the gate %s for a person to run `drainboard card approve`", gate.GetHuman()))
+		if name := gate.GetHuman(); name != "" {
+			findings = append(findings, Find(subject, Warning, "each card will wait at the gate %s for a person to run `drainboard card approve`", name))
+		}
 	}
 	return findings
 }
@@ -57,5 +59,9 @@ func agentColumns(board *v1.Board) []*v1.Column {
 }
 
 func forAgents(board *v1.Board, column *v1.Column) bool {
-	return column.GetKey() == board.GetDrainable() || column.GetRequires() != nil || column.GetAgent() != ""
+	return column.GetKey() == board.GetDrainable() || namesAgents(column)
+}
+
+func namesAgents(column *v1.Column) bool {
+	return column.GetRequires() != nil || column.GetAgent() != ""
 }

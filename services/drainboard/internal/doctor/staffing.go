@@ -42,6 +42,15 @@ func admitted(board *v1.Board, agents []*v1.Agent) []*v1.Agent {
 	})
 }
 
+// makers returns the agents among which a column chooses. One that takes any agent leaves out the judges, unless it has no other.
+func makers(board *v1.Board, column *v1.Column, agents []*v1.Agent) []*v1.Agent {
+	others := slices.DeleteFunc(admitted(board, agents), func(agent *v1.Agent) bool { return judges(board, agent) })
+	if len(others) == 0 || namesAgents(column) {
+		return admitted(board, agents)
+	}
+	return others
+}
+
 func works(column *v1.Column, agent *v1.Agent) bool {
 	return (column.GetAgent() == "" || column.GetAgent() == agent.GetName()) && len(unmet(column.GetRequires(), agent.GetCapabilities())) == 0
 }
