@@ -17,8 +17,10 @@ type Surroundings struct {
 	Labels   []*v1.Label
 	Children []*v1.Card
 	Comments []*v1.Comment
-	// Run is its live run, or else its latest.
+	// Run is its live run, or else its latest, leaving out tries at gates.
 	Run *v1.Run
+	// Tries has the latest try of its candidate at each automatic gate.
+	Tries []*v1.Run
 }
 
 // Card shows all about a card.
@@ -30,6 +32,7 @@ func (s Screen) Card(card *v1.Card, around Surroundings) string {
 		s.section("Facts", s.table(fourFacts(card, outcome))) +
 		s.section("Agent", s.table(effort(card, around.Run))) +
 		s.section("Criteria", s.criteria(card.GetCriteria(), outcome)) +
+		s.section("Tries at gates", s.tries(around.Tries)) +
 		s.section("Waivers", s.waivers(card.GetWaivers())) +
 		s.section("Decisions", s.decisions(card.GetDecisions())) +
 		s.section("Children", s.table(children(around.Children))) +
@@ -49,11 +52,14 @@ func intent(card *v1.Card, labels []*v1.Label) *table {
 		t.fact("Waiting", cell{Attention, spelling.Word(wait.GetReason()) + ": " + localized(wait.GetMessage())})
 	}
 	t.fact("Gate", cell{Attention, card.GetGate()})
+	t.fact("Skipped", cell{Attention, when(len(card.GetSkippedColumns()) > 0, list(card.GetSkippedColumns())+": it cannot land until an agent has had it there")})
+	t.fact("Wave", plain(waveOf(card)))
 	t.fact("Archived", plain(when(card.GetArchived(), "yes")))
 	if submission := card.GetSubmission(); submission != nil {
 		t.fact("Submission", plain(ShortCommit(submission.GetCommit())+", by "+submission.GetAuthor()))
 	}
-	t.fact("Live run", plain(card.GetRun()+when(card.GetStopping(), " (being stopped)")))
+	t.fact("Live run", plain(card.GetRun()+labelled(", a try at the gate ", when(card.GetRun() != "", card.GetTrial().GetName()))+
+		when(card.GetStopping(), " (being stopped)")))
 	t.fact("Priority", plain(priority(card.GetPriority())))
 	t.fact("Complexity", plain(spelling.Word(card.GetComplexity())))
 	t.fact("Due", due(card))
@@ -98,6 +104,7 @@ func fourFacts(card *v1.Card, outcome *v1.Outcome) *table {
 	t.fact("Agent exited", exited(outcome))
 	t.fact("Checks passed", checked(outcome))
 	t.fact("Commit landed", landed(card))
+	t.fact("Flaky check", cell{Attention, card.GetDelivery().GetFlaky()})
 	if card.GetState() == v1.CardState_CARD_STATE_COMPLETED && card.GetDelivery() == nil {
 		t.fact("Column", cell{Attention, card.GetColumn() + ", unverified: it has no delivery"})
 	} else {
@@ -110,6 +117,10 @@ func landed(card *v1.Card) cell {
 	switch delivery, landing := card.GetDelivery(), card.GetLanding(); {
 	case delivery != nil:
 		return delivered(delivery)
+	case card.GetWaiting().GetReason() == v1.WaitReason_WAIT_REASON_TARGET_RED:
+		return cell{Attention, "no; the target fails its check by itself, at " + ShortCommit(landing.GetRedCommit())}
+	case len(landing.GetBatch()) > 1:
+		return plain("no; it is being checked in a batch: " + list(landing.GetBatch()))
 	case landing.GetStage() != v1.LandingStage_LANDING_STAGE_UNSPECIFIED:
 		return plain("no; its landing is " + spelling.Word(landing.GetStage()) + when(landing.GetBranch() != "", ", on branch "+landing.GetBranch()))
 	}
@@ -120,7 +131,8 @@ func delivered(delivery *v1.Delivery) cell {
 	if delivery.GetCommit() == "" {
 		return plain("nothing to land; delivered at " + localTime(delivery.GetDeliverTime()))
 	}
-	return cell{Good, fmt.Sprintf("yes, on %s as %s, at %s", delivery.GetTarget(), ShortCommit(delivery.GetCommit()), localTime(delivery.GetDeliverTime()))}
+	return cell{Good, fmt.Sprintf("yes, on %s as %s, at %s", delivery.GetTarget(), ShortCommit(delivery.GetCommit()), localTime(delivery.GetDeliverTime())) +
+		labelled(", with the wave ", delivery.GetWave())}
 }
 
 func (s Screen) waivers(waivers []*v1.Waiver) string {

@@ -13,16 +13,17 @@ import (
 
 // Cards lists cards in the order given.
 func (s Screen) Cards(board *v1.Board, cards []*v1.Card) string {
-	t := newTable("KEY", "COLUMN", "STATE", "PRIORITY", "DUE", "OWNER", "LABELS", "TITLE", "NOTE")
+	t := newTable("KEY", "COLUMN", "STATE", "PRIORITY", "DUE", "OWNER", "LABELS", "WAVE", "TITLE", "NOTE")
 	for _, card := range cards {
 		title := harmless.Line(card.GetTitle())
 		if s.Width > 0 {
 			title = ansi.Truncate(title, min(widestPadding, s.Width/3), "…")
 		}
 		t.add(cell{Strong, card.GetKey()}, plain(ShownColumn(board, card)), state(card),
-			plain(priority(card.GetPriority())), due(card), plain(card.GetOwner()), plain(list(card.GetLabels())), plain(title), note(card))
+			plain(priority(card.GetPriority())), due(card), plain(card.GetOwner()), plain(list(card.GetLabels())), plain(waveOf(card)),
+			plain(title), note(card))
 	}
-	t.omitEmpty("DUE", "OWNER", "LABELS")
+	t.omitEmpty("DUE", "OWNER", "LABELS", "WAVE")
 	return s.listing(t)
 }
 
@@ -65,6 +66,8 @@ func note(card *v1.Card) cell {
 		return cell{Quiet, "archived"}
 	case card.GetWaiting() != nil:
 		return plain(localized(card.GetWaiting().GetMessage()))
+	case delivery.GetFlaky() != "":
+		return cell{Attention, "landed as " + ShortCommit(delivery.GetCommit()) + ", after a flaky check"}
 	case delivery.GetCommit() != "":
 		return plain("landed as " + ShortCommit(delivery.GetCommit()))
 	case delivery != nil:
@@ -73,6 +76,8 @@ func note(card *v1.Card) cell {
 		return cell{Attention, "unverified: it has no delivery"}
 	case card.GetStopping():
 		return plain("its agent is being stopped")
+	case card.GetTrial() != nil:
+		return plain("being tried at the gate " + card.GetTrial().GetName())
 	case card.GetRun() != "":
 		return plain("running" + when(card.GetFollowUp(), ", and another round follows"))
 	}

@@ -21,7 +21,7 @@ func columns(columns []*v1.Column, drainable string) *table {
 	for _, column := range columns {
 		var gates []string
 		for _, gate := range column.GetGates() {
-			gates = append(gates, gate.GetHuman())
+			gates = append(gates, gateText(gate))
 		}
 		t.add(cell{Strong, column.GetKey()}, plain(column.GetName()), plain(phrases("; ",
 			when(column.GetKey() == drainable, "drainable"),

@@ -27,9 +27,13 @@ func (s Screen) decisions(decisions []*v1.Decision) string {
 	tones := map[v1.Verdict]Tone{v1.Verdict_VERDICT_APPROVED: Good, v1.Verdict_VERDICT_CHANGES_REQUESTED: Attention, v1.Verdict_VERDICT_REJECTED: Bad}
 	var b strings.Builder
 	for _, d := range decisions {
-		b.WriteString(s.Paint(tones[d.GetVerdict()], spelling.Word(d.GetVerdict())) + " " +
-			s.Paint(Plain, "at gate "+d.GetGate()+" of "+d.GetColumn()+", by "+d.GetActor()+" at "+localTime(d.GetCreateTime())+
-				labelled(", for ", ShortCommit(d.GetCandidate()))+when(!d.GetSpent() && !d.GetPast(), ", not yet used")) + "\n" +
+		verdict, automatic := spelling.Word(d.GetVerdict()), d.GetRun() != ""
+		if automatic {
+			verdict = "passed"
+		}
+		b.WriteString(s.Paint(tones[d.GetVerdict()], verdict) + " " +
+			s.Paint(Plain, "at gate "+d.GetGate()+" of "+d.GetColumn()+", by "+d.GetActor()+labelled(" in run ", d.GetRun())+" at "+localTime(d.GetCreateTime())+
+				labelled(", for ", ShortCommit(d.GetCandidate()))+when(!automatic && !d.GetSpent() && !d.GetPast(), ", not yet used")) + "\n" +
 			quoted(d.GetComment()))
 	}
 	return b.String()

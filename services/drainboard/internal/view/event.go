@@ -26,7 +26,7 @@ func (s Screen) Event(event *v1.Event) string {
 // RecentEvent shows an event that has just happened on one line. Only one that may name a remedy can wrap.
 func (s Screen) RecentEvent(event *v1.Event) string {
 	line := s.Paint(Quiet, event.GetCreateTime().AsTime().Local().Format(time.TimeOnly)) + "  " + s.happening(event)
-	if tone := eventTone(event.GetType()); tone != Bad && tone != Attention {
+	if tone := eventTone(event.GetType()); tone != Bad && tone != Attention && event.GetType() != "wave.changed" {
 		line = s.fit(line)
 	}
 	return line + "\n"
@@ -40,11 +40,11 @@ func (s Screen) happening(event *v1.Event) string {
 
 func eventTone(eventType string) Tone {
 	switch _, verb, _ := strings.Cut(eventType, "."); verb {
-	case "succeeded", "delivered", "approved":
+	case "succeeded", "delivered", "approved", "passed":
 		return Good
 	case "failed", "rejected":
 		return Bad
-	case "parked", "paused", "returned", "asked", "changes_requested", "taken", "reached", "fell_back", "restarted":
+	case "parked", "paused", "returned", "asked", "changes_requested", "taken", "reached", "fell_back", "restarted", "flaky":
 		return Attention
 	case "started":
 		return Busy

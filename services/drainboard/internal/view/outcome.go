@@ -96,11 +96,18 @@ func (s Screen) criteria(criteria []*v1.Criterion, outcome *v1.Outcome) string {
 		}
 		status := criterionStatus(found.GetStatus())
 		fmt.Fprintf(&b, "%d. [%s] %s\n", i+1, s.Paint(status.tone, status.text), harmless.Line(criterionText(criterion)))
-		if found.GetStatus() == v1.CriterionStatus_CRITERION_STATUS_FAILED && found.GetOutput() != "" {
-			b.WriteString(indent(lastLines(harmless.Text(found.GetOutput())), "   | "))
-		}
+		b.WriteString(failedOutput(found, "   | "))
 	}
 	return b.String()
+}
+
+// failedOutput is the end of what a criterion's command printed, if it failed.
+func failedOutput(result *v1.CriterionResult, prefix string) string {
+	return when(result.GetStatus() == v1.CriterionStatus_CRITERION_STATUS_FAILED, output(result.GetOutput(), prefix))
+}
+
+func output(text, prefix string) string {
+	return when(text != "", indent(lastLines(harmless.Text(text)), prefix))
 }
 
 func criterionStatus(status v1.CriterionStatus) cell {

@@ -31,6 +31,7 @@ func (s Screen) Report(board string, report *v1.Report, now time.Time) string {
 func risks(card *v1.Landed) *table {
 	t := &table{}
 	t.facts("Weakened test", Bad, card.GetWeakenedTests())
+	t.fact("Flaky check", cell{Attention, card.GetDelivery().GetFlaky()})
 	if card.GetProven() == 0 && card.GetDelivery().GetCommit() != "" {
 		t.fact("Proven", cell{Attention, "nothing: no criterion passed a handle"})
 	} else if card.GetProven() > 0 {

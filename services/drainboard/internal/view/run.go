@@ -11,12 +11,12 @@ import (
 
 // Runs lists runs.
 func (s Screen) Runs(runs []*v1.Run, now time.Time) string {
-	t := newTable("RUN", "CARD", "AGENT", "RESULT", "TIME", "COST", "STARTED", "COMMIT")
+	t := newTable("RUN", "CARD", "GATE", "AGENT", "RESULT", "TIME", "COST", "STARTED", "COMMIT")
 	for _, run := range runs {
-		t.add(plain(run.GetId()), cell{Strong, cmp.Or(run.GetCard(), "(scout)")}, plain(agentOf(run)), runResult(run), plain(runTime(run, now)),
-			plain(cost(run.GetUsage())), plain(localTime(run.GetCreateTime())), plain(ShortCommit(run.GetOutcome().GetCommit())))
+		t.add(plain(run.GetId()), cell{Strong, cmp.Or(run.GetCard(), "(scout)")}, plain(run.GetTrial().GetName()), plain(agentOf(run)), runResult(run),
+			plain(runTime(run, now)), plain(cost(run.GetUsage())), plain(localTime(run.GetCreateTime())), plain(ShortCommit(run.GetOutcome().GetCommit())))
 	}
-	t.omitEmpty("COST")
+	t.omitEmpty("GATE", "COST")
 	return s.listing(t)
 }
 
@@ -35,16 +35,17 @@ func (s Screen) Run(run *v1.Run, activities []*v1.Activity, now time.Time) strin
 	t.fact("Cost", plain(cost(run.GetUsage())))
 	t.fact("Tokens", plain(tokens(run.GetUsage())))
 	t.fact("Ending", plain(cmp.Or(spelling.Word(run.GetEnding()), "it is live")))
+	rest := s.section("Activities", s.latestActivities(run.GetId(), activities)) + s.brief(contract)
+	if trial := run.GetTrial(); trial != nil {
+		return s.Paint(Strong, "Run "+run.GetId()+", a try at the gate "+trial.GetName()) + "\n" + indent(s.table(t), "  ") + s.wholeTry(run) + rest
+	}
 	addTerms(t, contract)
 	if outcome != nil {
 		t.fact("Agent exited", exited(outcome))
 		t.fact("Checks passed", checked(outcome))
 	}
 	return s.Paint(Strong, "Run "+run.GetId()) + "\n" + indent(s.table(t), "  ") +
-		s.section("Criteria", s.criteria(contract.GetCriteria(), outcome)) +
-		s.outcome(outcome) +
-		s.section("Activities", s.latestActivities(run.GetId(), activities)) +
-		s.brief(contract)
+		s.section("Criteria", s.criteria(contract.GetCriteria(), outcome)) + s.outcome(outcome) + rest
 }
 
 // addTerms adds the facts of a contract that limit a run.

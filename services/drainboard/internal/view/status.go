@@ -28,6 +28,9 @@ func (s Screen) Status(status *v1.BoardStatus, now time.Time) string {
 		t.fact("Lane host", plain(fmt.Sprintf("%s, with %d of at most %d runs, %s", host.GetName(), host.GetRunning(), host.GetCapacity(),
 			cmp.Or(labelled("able to confine by ", host.GetConfinement()), "unable to confine"))))
 	}
+	if open := status.GetBoard().GetOpenWaves(); open > 0 {
+		t.fact("Open waves", plain(fmt.Sprint(open, ": see `drainboard wave list`")))
+	}
 	addSpend(t, status.GetBoard().GetSpend(), status.GetBoard().GetBudget(), now)
 	return s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + when(status.GetIdle(), " is "+idleness(status)) + "\n" +
 		indent(s.table(t), "  ") + s.section("Working", s.table(working(status, nil))) + s.holdups(status)
@@ -85,13 +88,30 @@ func working(status *v1.BoardStatus, elapsed map[string]time.Duration) *table {
 			t.add(cell{Strong, card.GetKey()}, cell{Attention, "question"}, plain(wait.GetMessage()))
 			continue
 		}
-		doing := cmp.Or(spelling.Word(card.GetWaiting().GetReason()), when(card.GetStopping(), "stopping"), "running"+when(card.GetOutside(), " outside"))
+		doing := step(card)
 		if took, ok := elapsed[card.GetKey()]; ok {
 			doing += " " + spelling.Duration(took.Truncate(time.Second))
 		}
 		t.add(cell{Strong, card.GetKey()}, cell{Busy, doing}, plain(card.GetTitle()))
 	}
 	return t
+}
+
+// step says in a few words what is happening to a working card.
+func step(card *v1.Card) string {
+	switch reason, gate := card.GetWaiting().GetReason(), card.GetTrial().GetName(); {
+	case card.GetStopping():
+		return "stopping"
+	case gate != "" && card.GetRun() != "":
+		return "at gate " + gate
+	case reason == v1.WaitReason_WAIT_REASON_GATE:
+		return "queued for gate " + gate
+	case reason == v1.WaitReason_WAIT_REASON_WAVE:
+		return "held for wave " + card.GetWave().GetKey()
+	case len(card.GetLanding().GetBatch()) > 1:
+		return fmt.Sprintf("landing (batch of %d)", len(card.GetLanding().GetBatch()))
+	}
+	return cmp.Or(spelling.Word(card.GetWaiting().GetReason()), "running"+when(card.GetOutside(), " outside"))
 }
 
 // waiting does not repeat, for each card, what has been said above.

@@ -40,12 +40,15 @@ func TestNoViewLetsTextControlTheTerminal(t *testing.T) {
 	s, card, run, board, status := view.Screen{}, hostile(&v1.Card{}), hostile(&v1.Run{}), hostile(&v1.Board{}), hostile(&v1.BoardStatus{})
 	card.Outcome.Criteria[0].Status = v1.CriterionStatus_CRITERION_STATUS_FAILED
 	labels, activities := []*v1.Label{hostile(&v1.Label{})}, []*v1.Activity{hostile(&v1.Activity{})}
-	around := view.Surroundings{Labels: labels, Children: []*v1.Card{card}, Comments: []*v1.Comment{hostile(&v1.Comment{})}, Run: run}
+	around := view.Surroundings{Labels: labels, Children: []*v1.Card{card}, Comments: []*v1.Comment{hostile(&v1.Comment{})}, Run: run, Tries: []*v1.Run{run}}
+	work := proto.CloneOf(run)
+	work.Trial, run.Outcome.Criteria[0].Status = nil, v1.CriterionStatus_CRITERION_STATUS_FAILED
 	card.Conversations = map[string]*v1.Conversation{card.GetKey(): hostile(&v1.Conversation{})}
 	card.Handoff.Declaration.Handoff = &structpb.Struct{Fields: map[string]*structpb.Value{card.GetKey(): structpb.NewStringValue(card.GetKey())}}
 	for name, text := range map[string]string{
 		"Card": s.Card(card, around), "CardLine": s.CardLine(card), "Cards": s.Cards(board, []*v1.Card{card}),
-		"Run": s.Run(run, activities, time.Now()), "Runs": s.Runs([]*v1.Run{run}, time.Now()), "Tick": s.Tick(hostile(&v1.TickResponse{})),
+		"Wave": s.Wave(hostile(&v1.Wave{}), []*v1.Card{card}), "Waves": s.Waves([]*v1.Wave{hostile(&v1.Wave{})}), "Try": s.Run(run, activities, time.Now()),
+		"Run": s.Run(work, activities, time.Now()), "Runs": s.Runs([]*v1.Run{run}, time.Now()), "Tick": s.Tick(hostile(&v1.TickResponse{})),
 		"Board": s.Board(board, time.Now()), "Boards": s.Boards([]*v1.Board{board}), "Changes": s.Changes(hostile(&v1.ApplyPlanResponse{}), false),
 		"Status": s.Status(status, time.Now()), "Idle": s.Idle(status), "Progress": s.Progress(status, nil),
 		"Event": s.Event(hostile(&v1.Event{})), "RecentEvent": s.RecentEvent(hostile(&v1.Event{})),
@@ -123,4 +126,36 @@ func TestAnEarlierDaysSpendIsNotTodays(t *testing.T) {
 	if text := (view.Screen{}).Status(status, evening.Add(time.Minute)); strings.Contains(text, "today") || !strings.Contains(text, "$2.00 (coder)") {
 		t.Error(text)
 	}
+}
+
+func TestNoAmountIsRoundedToNothing(t *testing.T) {
+	t.Parallel()
+	board := &v1.Board{Budget: &v1.Budget{Card: 0.005}, Spend: &v1.Spend{Agents: map[string]*v1.Usage{"coder": {Cost: 0.00002}}}}
+	wantLines(t, view.Screen{}.Board(board, time.Now()), "Spent in all <$0.0001 (coder)", "Budget $0.0050 a card")
+}
+
+func TestProgressNamesGatesWavesAndBatches(t *testing.T) {
+	t.Parallel()
+	waits := func(reason v1.WaitReason) *v1.Wait { return &v1.Wait{Reason: reason} }
+	batched := &v1.Card{Key: "d", Waiting: waits(v1.WaitReason_WAIT_REASON_LANDING), Landing: &v1.Landing{Batch: []string{"d", "e"}}}
+	wantLines(t, view.Screen{Width: 80, Height: 24}.Progress(&v1.BoardStatus{Working: []*v1.Card{
+		{Key: "a", Run: "r", Trial: &v1.Trial{Name: "check"}},
+		{Key: "b", Waiting: waits(v1.WaitReason_WAIT_REASON_GATE), Trial: &v1.Trial{Name: "judge"}},
+		{Key: "c", Waiting: waits(v1.WaitReason_WAIT_REASON_WAVE), Wave: &v1.Seat{Key: "pair"}},
+		batched,
+	}}, nil), "a at gate check", "b queued for gate judge", "c held for wave pair", "d landing (batch of 2)")
+	wantLines(t, view.Screen{}.Card(batched, view.Surroundings{}), "Commit landed no; it is being checked in a batch: d, e")
+}
+
+func TestAFlakyCheckIsShownWithItsDelivery(t *testing.T) {
+	t.Parallel()
+	s, card := view.Screen{}, &v1.Card{Delivery: &v1.Delivery{Commit: "abc", Flaky: "it failed once"}}
+	wantLines(t, s.Card(card, view.Surroundings{}), "Flaky check it failed once")
+	wantLines(t, s.CardLine(card), "landed as abc, after a flaky check")
+	wantLines(t, s.Report("b", &v1.Report{Landed: []*v1.Landed{{Delivery: card.GetDelivery()}}}, time.Now()), "Flaky check it failed once")
+}
+
+func TestACardNamesTheColumnsThatItSkipped(t *testing.T) {
+	t.Parallel()
+	wantLines(t, view.Screen{}.Card(&v1.Card{SkippedColumns: []string{"review", "audit"}}, view.Surroundings{}), "Skipped review, audit: it cannot land")
 }
