@@ -53,13 +53,7 @@ func (a *app) columnFlags(c *cobra.Command, column *v1.Column) *fields {
 	flags.flag("reference-kind", "completion.reference.kind", "a run must add a reference of this `KIND`")
 	flags.flag("reference-url", "completion.reference.url", "a run must add a reference whose URL matches this `REGEXP`")
 	flags.flag("approval", "approval", "hold each card that arrives for a person's decision")
-	c.Flags().Func("gates", "the `NAMES` of the human gates by which a card leaves, in order", func(names string) error {
-		flags.give("gates")
-		for _, name := range splitKeys(names) {
-			column.Gates = append(column.Gates, &v1.Gate{Kind: &v1.Gate_Human{Human: name}})
-		}
-		return nil
-	})
+	a.gateFlags(flags, column)
 	flags.flag("advance-to", "advance_to", "the `COLUMN` that a card goes to when its run succeeds")
 	flags.keys("moves-to", "moves_to", "the only `COLUMNS` to which a person may move a card")
 	flags.flag("show-running-in", "show_running_in", "the `COLUMN` under which views list its running cards")

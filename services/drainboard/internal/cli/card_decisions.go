@@ -41,7 +41,7 @@ func (a *app) cardRejectCommand() *cobra.Command {
 func decisionFlags(c *cobra.Command, request proto.Message, comment string) *cobra.Command {
 	flags := bind(c, request)
 	flags.flag("comment", "comment", comment)
-	flags.flag("gate", "gate", "the gate's `NAME` (default: the one at which it waits, else the next on its way)")
+	flags.flag("gate", "gate", "the gate's `NAME`, or COLUMN/NAME (default: the one at which it waits, else the next on its way)")
 	flags.flag("candidate", "candidate", "decide only if its candidate is still the commit that starts with `SHA`")
 	return c
 }

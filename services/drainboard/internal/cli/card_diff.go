@@ -16,9 +16,12 @@ func (a *app) cardDiffCommand() *cobra.Command {
 	var raw bool
 	c := a.onBoard("diff KEY", "Print a card's work as a patch", func(ctx context.Context, args []string) (err error) {
 		if run == "" {
-			if run, err = a.candidateRun(ctx, args[0]); err != nil {
-				return err
-			}
+			run, err = a.candidateRun(ctx, args[0])
+		} else {
+			err = a.requireWork(ctx, run)
+		}
+		if err != nil {
+			return err
 		}
 		diff, err := a.api().GetDiff(ctx, &v1.GetDiffRequest{Board: a.board, Run: run})
 		if err != nil {
@@ -42,6 +45,16 @@ func (a *app) candidateRun(ctx context.Context, key string) (string, error) {
 		return "", fmt.Errorf("%s has no work to show, as none of its runs has ended", key)
 	}
 	return card.GetOutcome().GetRun(), nil
+}
+
+// requireWork refuses a try at a gate.
+func (a *app) requireWork(ctx context.Context, id string) error {
+	run, err := a.getRun(ctx, id)
+	if trial := run.GetTrial(); trial != nil {
+		return fmt.Errorf("run %s is a try at the gate %s, and made no work: leave out --run, or choose another from `drainboard run list --card %s`",
+			id, trial.GetName(), run.GetCard())
+	}
+	return err
 }
 
 // showDiff escapes control characters only on a terminal, so that a piped patch still applies.

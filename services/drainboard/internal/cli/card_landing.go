@@ -20,13 +20,18 @@ func (a *app) cardRecheckCommand() *cobra.Command {
 		func(ctx context.Context, key string) (*v1.Card, error) {
 			return a.api().RecheckCard(ctx, &v1.RecheckCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
 		},
-		passed)
+		a.passed)
 }
 
 // passed reports whether the work of a card at rest has got through its checks.
-func passed(card *v1.Card) bool {
+func (a *app) passed(ctx context.Context, card *v1.Card) (bool, error) {
+	if card.GetGate() != "" {
+		// A card also waits at an automatic gate that it has failed too often.
+		runs, err := a.listRuns(ctx, card.GetKey())
+		return !endsInFailedTry(runs.GetRuns()), err
+	}
 	advanced := card.GetHandoff().GetPassed() && card.GetHandoff().GetColumn() != card.GetColumn()
-	return card.GetDelivery() != nil || passedAndHeld(card) || advanced
+	return card.GetDelivery() != nil || passedAndHeld(card) || advanced, nil
 }
 
 func (a *app) cardLandCommand() *cobra.Command {
@@ -34,11 +39,11 @@ func (a *app) cardLandCommand() *cobra.Command {
 		func(ctx context.Context, key string) (*v1.Card, error) {
 			return a.api().LandCard(ctx, &v1.LandCardRequest{Board: a.board, Card: key, RequestId: uuid.NewString()})
 		},
-		func(card *v1.Card) bool { return card.GetDelivery() != nil })
+		func(_ context.Context, card *v1.Card) (bool, error) { return card.GetDelivery() != nil, nil })
 }
 
 // awaitedCommand makes a command that queues work on cards, waits for it, and fails unless each succeeded.
-func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded func(*v1.Card) bool) *cobra.Command {
+func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded func(context.Context, *v1.Card) (bool, error)) *cobra.Command {
 	var noWait bool
 	c := a.onBoard(use, short, func(ctx context.Context, keys []string) error {
 		cards, err := a.each(ctx, keys, queue)
@@ -49,10 +54,12 @@ func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded f
 				return a.awaitRest(ctx, named(queued, (*v1.Card).GetKey, key))
 			})
 			err = errors.Join(err, waitErr)
-		}
-		for _, card := range cards {
-			if !noWait && !succeeded(card) {
-				err = errors.Join(err, fmt.Errorf("%s %s: see `drainboard card show %[1]s` and `drainboard logs %[1]s`", card.GetKey(), failure))
+			for _, card := range cards {
+				ok, fault := succeeded(ctx, card)
+				if fault == nil && !ok {
+					fault = fmt.Errorf("%s %s: see `drainboard card show %[1]s` and `drainboard logs %[1]s`", card.GetKey(), failure)
+				}
+				err = errors.Join(err, fault)
 			}
 		}
 		return errors.Join(err, a.showCards(cards, len(keys) == 1))
@@ -66,8 +73,18 @@ func (a *app) awaitedCommand(use, short, failure string, queue verb, succeeded f
 func (a *app) awaitRest(ctx context.Context, queued *v1.Card) (*v1.Card, error) {
 	return a.awaitCard(ctx, queued.GetKey(), func(card *v1.Card) bool {
 		handedOn := card.GetRun() != "" && card.GetColumn() != queued.GetColumn()
-		return handedOn || (card.GetState() != v1.CardState_CARD_STATE_WORKING || card.GetAdvancing()) && !card.GetRecheckQueued()
+		return handedOn || stalled(card) || (card.GetState() != v1.CardState_CARD_STATE_WORKING || card.GetAdvancing()) && !card.GetRecheckQueued()
 	})
+}
+
+// stalled reports whether a card counts as working, but waits for its wave or for a judge that cannot start.
+func stalled(card *v1.Card) bool {
+	switch card.GetWaiting().GetReason() {
+	case v1.WaitReason_WAIT_REASON_WAVE, v1.WaitReason_WAIT_REASON_NO_AGENT, v1.WaitReason_WAIT_REASON_AGENT_PAUSED, v1.WaitReason_WAIT_REASON_DAY_BUDGET:
+		return true
+	default:
+		return false
+	}
 }
 
 // awaitCard returns a card once a condition holds. It looks after each of the card's events.

@@ -53,8 +53,13 @@ func (a *app) surroundings(ctx context.Context, card *v1.Card) (around view.Surr
 		}
 		around.Labels = catalog.GetLabels()
 	}
-	if id := latestRun(card); id != "" {
-		if around.Run, err = a.getRun(ctx, id); unlessDenied(err) != nil {
+	runs, err := a.listRuns(ctx, card.GetKey())
+	if unlessDenied(err) != nil {
+		return around, err
+	}
+	around.Run, around.Tries = latestWork(runs.GetRuns()), latestTries(runs.GetRuns(), card.GetHandoff().GetCommit())
+	for _, try := range around.Tries {
+		if try.Outcome, err = a.wholeOutcome(ctx, try.GetOutcome()); err != nil {
 			return around, err
 		}
 	}

@@ -85,10 +85,11 @@ func (a *app) parkedCards(ctx context.Context) (keys []string, err error) {
 	return keys, nil
 }
 
-// passedAndHeld reports whether a card waits with nothing wrong in its work.
+// passedAndHeld reports whether a card has passed its column, and waits for something that no further run would give it.
 func passedAndHeld(card *v1.Card) bool {
 	switch card.GetWaiting().GetReason() {
-	case v1.WaitReason_WAIT_REASON_AWAITING_LANDING, v1.WaitReason_WAIT_REASON_TARGET_OBSTRUCTED, v1.WaitReason_WAIT_REASON_APPROVAL:
+	case v1.WaitReason_WAIT_REASON_AWAITING_LANDING, v1.WaitReason_WAIT_REASON_TARGET_OBSTRUCTED, v1.WaitReason_WAIT_REASON_TARGET_RED,
+		v1.WaitReason_WAIT_REASON_APPROVAL, v1.WaitReason_WAIT_REASON_WAVE:
 		return true
 	default:
 		return card.GetAdvancing()

@@ -85,7 +85,7 @@ func (a *app) cardSubmitCommand() *cobra.Command {
 			}
 			return a.api().SubmitCard(ctx, &v1.SubmitCardRequest{Board: a.board, Card: key, Commit: commit, RequestId: uuid.NewString()})
 		},
-		passed)
+		a.passed)
 	c.Flags().StringVar(&revision, "commit", "", "the commit that `REV` names here, or else in the card's checkout (default: the checkout's HEAD)")
 	return completeArgs(c, a.cardKeys)
 }

@@ -48,6 +48,16 @@ func (a *app) cardKeys(command *cobra.Command, _ []string, typed string) ([]stri
 	})
 }
 
+func (a *app) waveKeys(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(command, typed, func(ctx context.Context) ([]string, error) {
+		if err := a.chooseBoard(ctx); err != nil {
+			return nil, err
+		}
+		all, err := a.listWaves(ctx)
+		return keysOf(all.GetWaves()), err
+	})
+}
+
 func (a *app) agentNames(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return a.complete(command, typed, func(ctx context.Context) ([]string, error) {
 		all, err := a.api().ListAgents(ctx, &v1.ListAgentsRequest{})

@@ -19,7 +19,7 @@ type logOptions struct {
 
 func (a *app) logsCommand() *cobra.Command {
 	var options logOptions
-	c := a.onBoard("logs [KEY]", "Print the output of a card's latest run, and then of its landing", func(ctx context.Context, args []string) error {
+	c := a.onBoard("logs [KEY]", "Print the output of a card's latest run, and then of its gates and its landing", func(ctx context.Context, args []string) error {
 		show := func(ctx context.Context) error {
 			if options.run != "" {
 				return a.showLog(ctx, options.run, options)
@@ -37,7 +37,7 @@ func (a *app) logsCommand() *cobra.Command {
 		}
 		return nil
 	}
-	c.Flags().BoolVarP(&options.follow, "follow", "f", false, "go on until the run and its landing have ended")
+	c.Flags().BoolVarP(&options.follow, "follow", "f", false, "go on until the run, its gates and its landing have ended")
 	c.Flags().StringVar(&options.run, "run", "", "print the output of the run with this `ID` instead")
 	c.Flags().BoolVar(&options.raw, "raw", false, "print the exact bytes, terminal escapes included")
 	return completeArgs(c, a.cardKeys)
@@ -64,10 +64,8 @@ func (a *app) showCardLogs(ctx context.Context, key string, options logOptions) 
 	if err := a.showLog(ctx, run, options); err != nil {
 		return err
 	}
-	if options.follow {
-		if card, err = a.awaitCard(ctx, key, func(card *v1.Card) bool { return landingLog(card, run) != "" || isPast(card, run) }); err != nil {
-			return err
-		}
+	if card, err = a.showTryLogs(ctx, card, run, options); err != nil {
+		return err
 	}
 	if log := landingLog(card, run); log != "" {
 		return a.showLog(ctx, log, options)
@@ -75,8 +73,34 @@ func (a *app) showCardLogs(ctx context.Context, key string, options logOptions) 
 	return nil
 }
 
+// showTryLogs prints the tries at gates that follow a run, and returns the card as it is after them.
+func (a *app) showTryLogs(ctx context.Context, card *v1.Card, run string, options logOptions) (_ *v1.Card, err error) {
+	for shown := run; ; {
+		if options.follow {
+			if card, err = a.awaitCard(ctx, card.GetKey(), func(card *v1.Card) bool {
+				return card.GetRun() != "" && card.GetRun() != shown || landingLog(card, run) != "" || isPast(card, run)
+			}); err != nil {
+				return nil, err
+			}
+		}
+		runs, err := a.listRuns(ctx, card.GetKey())
+		tries := triesAfter(runs.GetRuns(), shown)
+		for _, try := range tries {
+			shown = try.GetId()
+			a.note("At the gate %s of %s, in run %s:", try.GetTrial().GetName(), try.GetColumn(), shown)
+			if err := a.showLog(ctx, shown, options); err != nil {
+				return nil, err
+			}
+		}
+		if len(tries) == 0 || !options.follow {
+			return card, err
+		}
+	}
+}
+
+// latestRun leaves out tries at gates.
 func latestRun(card *v1.Card) string {
-	if card.GetRun() != "" {
+	if card.GetRun() != "" && card.GetTrial() == nil {
 		return card.GetRun()
 	}
 	return card.GetOutcome().GetRun()
