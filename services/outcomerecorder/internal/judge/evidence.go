@@ -17,8 +17,10 @@ const maxTestFiles = 100
 // What go test, pytest, unittest, Jest, Vitest, Mocha, node --test, cargo, RSpec, Maven and their compilers say.
 var (
 	noTests = regexp.MustCompile(`(?im)\[no tests to run\]|\[no test files\]|matched no packages|no tests ran|collected 0 items|^Ran 0 tests|` +
-		`No tests? (files )?(were )?(found|executed)|No tests to run|^\s*0 passing|^. tests 0$|^running 0 tests|^0 examples`)
-	someTests  = regexp.MustCompile(`(?m)^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage.*)?$|^running [1-9]\d* tests?|^--- FAIL|^FAIL\s+\S+\s+[\d.]+s`)
+		`No tests? (files )?(were )?(found|executed)|No tests to run|^\s*0 passing|^. pass 0$|^running 0 tests|^0 examples|` +
+		`^=* ?\d+ deselected in |^\S*sh: 0: (cannot|can't) open |^\S+: can't open file `)
+	someTests = regexp.MustCompile(`(?m)^ok\s+\S+\s+(\(cached\)|[\d.]+s)(\s+coverage[^\[\n]*(\[no statements\])?)?$|^--- FAIL|^FAIL\s+\S+\s+[\d.]+s|` +
+		`^running [1-9]\d* tests?|^test result: ok\. [1-9]|^. (pass|fail) [1-9]`)
 	buildError = regexp.MustCompile(`\[(build|setup) failed\]|errors? during collection|ModuleNotFoundError|ImportError|SyntaxError|Cannot find module|` +
 		`Test suite failed to run|error TS\d+|could not compile|COMPILATION ERROR|LoadError`)
 )
@@ -50,7 +52,7 @@ func evidenceOf(contract *v1.Contract, seen *fleetv1.RunObservation) *v1.Evidenc
 		Base: classify(seen.GetAtBase()), Candidate: classify(handle(seen, 0).GetCommand()),
 		TestFiles: seen.GetTestFiles()[:min(len(seen.GetTestFiles()), maxTestFiles)],
 	}
-	if seen.GetBaseUnready() {
+	if seen.GetBaseUnready() && evidence.GetBase() != nil {
 		evidence.Base.Class = v1.TestClass_TEST_CLASS_NO_TESTS
 	}
 	return evidence
