@@ -75,15 +75,12 @@ func (ch *Change) CancelWave(wave *v1.Wave, cards []*v1.Card, reason string) err
 // Marshal keeps an open wave's cards in step after any change to them, and gives the wave its state.
 func (ch *Change) Marshal(wave *v1.Wave, cards []*v1.Card) {
 	open := slices.DeleteFunc(slices.Clone(cards), func(c *v1.Card) bool { return c.GetDelivery() != nil })
-	requested := slices.ContainsFunc(open, func(c *v1.Card) bool { return queuedToLand(c) && c.GetLanding().GetRequested() })
 	for _, c := range open {
 		c.Wave.Held = false
 		wave.BaseCommit = cmp.Or(wave.GetBaseCommit(), c.GetWave().GetBaseCommit())
 		ch.grantRetry(wave, c)
-		if requested && Watched(c) && !Terminal(c.GetState()) {
-			ch.beginLanding(c, true)
-		}
 	}
+	ch.rally(open)
 	ready := !slices.ContainsFunc(open, func(c *v1.Card) bool { return !queuedToLand(c) || ch.Unmet[c.GetKey()] > 0 })
 	leader := slices.IndexFunc(open, func(c *v1.Card) bool { return c.GetRun() != "" })
 	if leader < 0 {
@@ -98,8 +95,28 @@ func (ch *Change) Marshal(wave *v1.Wave, cards []*v1.Card) {
 			return a.GetDelivery().GetDeliverTime().AsTime().Compare(b.GetDelivery().GetDeliverTime().AsTime())
 		}).GetDelivery().GetCommit()
 	}
-	state, reason := waveState(open, ready)
+	state, reason := ch.waveState(open, ready)
 	ch.setWave(wave, state, reason)
+}
+
+// rally has the cards that rest on a branch, or behind a refusal or a red target, follow one that is queued to land.
+// One that was sent back, or that has files in its way, would only fail again.
+func (ch *Change) rally(open []*v1.Card) {
+	returned := func(c *v1.Card) bool { return c.GetWave().GetReturned() != "" }
+	queued, requested := false, false
+	for _, c := range open {
+		if queuedToLand(c) {
+			// A person who asked for the merge has not seen the work that will come back.
+			c.Landing.Requested = c.GetLanding().GetRequested() && !slices.ContainsFunc(open, returned)
+			queued, requested = true, requested || c.GetLanding().GetRequested()
+		}
+	}
+	for _, c := range open {
+		inTheWay := Obstructed(c) && c.GetLanding().GetRedCommit() == ""
+		if queued && Watched(c) && !Terminal(c.GetState()) && !returned(c) && !inTheWay {
+			ch.beginLanding(c, requested)
+		}
+	}
 }
 
 func queuedToLand(c *v1.Card) bool { return landingBegun(c) && !Watched(c) }
@@ -124,7 +141,7 @@ func wantRetry(c *v1.Card) {
 }
 
 // waveState reads a wave's state from its cards that have no delivery.
-func waveState(open []*v1.Card, ready bool) (v1.WaveState, string) {
+func (ch *Change) waveState(open []*v1.Card, ready bool) (v1.WaveState, string) {
 	first := func(is func(*v1.Card) bool) *v1.Card {
 		if i := slices.IndexFunc(open, is); i >= 0 {
 			return open[i]
@@ -140,6 +157,9 @@ func waveState(open []*v1.Card, ready bool) (v1.WaveState, string) {
 	}
 	if c := first(func(c *v1.Card) bool { return parked(c) && !atRest(c) }); c != nil {
 		return v1.WaveState_WAVE_STATE_PARKED, c.GetKey() + ": " + c.GetWaiting().GetMessage()
+	}
+	if c := first(func(c *v1.Card) bool { return ch.Unmet[c.GetKey()] > 0 }); c != nil {
+		return v1.WaveState_WAVE_STATE_PARKED, c.GetKey() + " has come to wait for another card, which is not in the wave's base: unlink them, or cancel the wave"
 	}
 	if c := first(func(c *v1.Card) bool { return c.GetWave().GetReturned() != "" && !landingBegun(c) }); c != nil {
 		return v1.WaveState_WAVE_STATE_REOPENED, c.GetKey() + ": " + c.GetWave().GetReturned()

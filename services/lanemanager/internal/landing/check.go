@@ -66,14 +66,15 @@ func (l *landing) prove(ctx, stoppable context.Context, s stack) (stack, error) 
 }
 
 // findMend follows a check that fails on the target by itself, so that no card is to blame. Any one of them may
-// be the mend, so each after the first, which has been tried, is checked alone until one passes.
+// be the mend, so each after the first, which has been tried, is checked alone until one passes. The
+// others then go back to the queue.
 func (l *landing) findMend(ctx, stoppable context.Context, s stack, red failure) (stack, error) {
 	red.Result, red.Commit, red.Cards = fleetv1.LandingResult_LANDING_RESULT_TARGET_RED, s.tip, s.cards(1)
-	if l.reports = append(l.reports, red); l.together() {
-		red.Cards = s.cards(len(s.layers))
-		return stack{tip: s.tip}, nil
+	untried := s.layers[1:]
+	if l.together() {
+		red.Cards, untried = s.cards(len(s.layers)), nil
 	}
-	for _, next := range s.layers[1:] {
+	for _, next := range untried {
 		alone, err := l.pile(stoppable, s.tip, []*fleetv1.Candidate{next.Candidate})
 		if err != nil {
 			return alone, err
@@ -86,6 +87,7 @@ func (l *landing) findMend(ctx, stoppable context.Context, s stack, red failure)
 		}
 		red.Cards = append(red.Cards, next.GetCard())
 	}
+	l.reports = append(l.reports, red)
 	return stack{tip: s.tip}, nil
 }
 

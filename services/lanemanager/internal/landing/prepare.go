@@ -12,7 +12,8 @@ func (l *landing) prepare(ctx, stoppable context.Context, tip string) (*v1.Permi
 	target := l.workspace.Target
 	l.reports, l.flaky = nil, nil
 	s, err := l.pile(stoppable, tip, l.candidates)
-	if err != nil || len(s.layers) == 0 {
+	// A wave's permit must name all of its open cards, so the board first hears of those that have landed already.
+	if err != nil || len(s.layers) == 0 || l.together() && len(l.reports) > 0 {
 		return nil, err
 	}
 	if l.task.GetWorkspace().GetCheck() != "" {
