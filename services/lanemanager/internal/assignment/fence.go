@@ -37,7 +37,7 @@ func (s *Shell) confine(job *supervisor.Job, isAgent bool) (err error) {
 		job.Fence.Set(confine.Write, "/dev", "/proc")
 	}
 	if s.target != nil {
-		job.Fence.Set(confine.Read, append(s.target.Paths(), s.target.Objects())...)
+		job.Fence.Set(confine.Read, append(s.target.Paths(), s.target.Borrowed()...)...)
 	}
 	// Otherwise the home and the machine's temporary folder take new files as they always do.
 	narrow := strict || method == confine.Landlock

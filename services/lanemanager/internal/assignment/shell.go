@@ -109,11 +109,14 @@ func (s *Shell) result(name string, exit supervisor.Exit, err error) (*fleetv1.C
 	return &fleetv1.CommandResult{ExitStatus: int32(exit.Status), TimedOut: exit.TimedOut, Silent: exit.Silent, Output: exit.Tail}, nil
 }
 
-// Ready gives a lane that was just reset its .git and its `copy` paths, and runs `setup` there if there is one.
+// Ready gives a lane that was just reset its .git, its submodules and its `copy` paths, and runs `setup` there if there is one.
 func (s *Shell) Ready(ctx context.Context, w *workspace.Workspace, l *lane.Lane, start lane.Start) (*fleetv1.CommandResult, error) {
 	s.Dir, s.target = l.Dir(), w.Target
 	if err := l.Furnish(ctx, w.Target, start, s.Assignment.GetCard(), w.Private()); err != nil {
-		return nil, err
+		return s.unready(start, err)
+	}
+	if err := s.Submodules(w.Target, l).CheckOut(ctx, start); err != nil {
+		return s.unready(start, err)
 	}
 	checkout := w.Target.Info.Root
 	if w.Target.Info.Bare {

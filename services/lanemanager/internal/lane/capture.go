@@ -71,7 +71,7 @@ func (l *Lane) Capture(ctx context.Context, target *mirror.Target, handover Hand
 		c.note("the agent committed `copy` or `cache` paths, so its commits were rewritten without them")
 	}
 	if c.Work.Commit = c.parents[0]; tree != c.parentTree || len(c.parents) > 1 {
-		if c.Work.Commit, err = target.Commit(ctx, tree, c.Message, c.parents...); err != nil {
+		if c.Work.Commit, err = target.Draft(ctx, tree, c.Message, c.parents...); err != nil {
 			return Captured{}, err
 		}
 	}
@@ -106,6 +106,9 @@ func (c *capture) takeHistory(ctx context.Context) (err error) {
 	maps.DeleteFunc(h.sides, func(_, object string) bool { return slices.Contains(known, object) })
 	if tips := slices.Concat(h.parents, slices.Collect(maps.Values(h.sides))); len(h.sides) > 0 || len(tips) > 0 && !slices.Equal(h.parents, given) {
 		if err := c.mirror.Import(ctx, filepath.Join(c.gitDir(), "objects"), tips, known); err != nil {
+			return err
+		}
+		if err := c.mirror.ImportLFS(ctx, c.gitDir(), tips, known); err != nil {
 			return err
 		}
 		if c.scrubbed, err = c.scrub(ctx, h, tips, known); err != nil {

@@ -39,6 +39,8 @@ type Lane struct {
 // Dir is the lane's work tree.
 func (l *Lane) Dir() string { return filepath.Join(l.home, workDir) }
 
+func (l *Lane) path(name string) string { return filepath.Join(l.Dir(), name) }
+
 func (l *Lane) index() string { return filepath.Join(l.home, "index") }
 
 func (l *Lane) gitDir() string { return filepath.Join(l.Dir(), ".git") }

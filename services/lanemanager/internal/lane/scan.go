@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
 )
 
@@ -25,11 +26,15 @@ type scan struct {
 // scan does the looking of `git add -A` in two halves at once. It starts nothing in a nested repository,
 // and leaves out the private paths whatever .gitignore says.
 func (l *Lane) scan(ctx context.Context, private Paths) (scan, error) {
+	return scanWith(ctx, l.git(), private)
+}
+
+func scanWith(ctx context.Context, git gitrepo.Git, private Paths) (scan, error) {
 	var changes []mirror.Change
 	var untracked []string
 	var both errgroup.Group
 	both.Go(func() (err error) {
-		changes, err = mirror.ParseChanges(l.git().List(ctx, "diff-files", "-z", "--raw", "--ignore-submodules=all"))
+		changes, err = mirror.ParseChanges(git.List(ctx, "diff-files", "-z", "--raw", "--ignore-submodules=all"))
 		return err
 	})
 	both.Go(func() (err error) {
@@ -37,7 +42,7 @@ func (l *Lane) scan(ctx context.Context, private Paths) (scan, error) {
 		for _, rule := range private.ignoreRules() {
 			args = append(args, "--exclude="+rule)
 		}
-		untracked, err = l.git().List(ctx, args...)
+		untracked, err = git.List(ctx, args...)
 		return err
 	})
 	var found scan

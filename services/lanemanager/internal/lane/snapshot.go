@@ -32,6 +32,7 @@ func (c *capture) snapshot(ctx context.Context) (string, error) {
 		return "", err
 	}
 	forced, amendments := c.sortStaged(staged)
+	amendments = c.withMovedPins(amendments)
 	for {
 		nested := slices.DeleteFunc(c.without(c.Leftovers, found.nested), func(dir string) bool {
 			return slices.ContainsFunc(amendments, func(a mirror.Change) bool { return a.Path == dir && a.Status != 'D' })

@@ -30,6 +30,9 @@ func (s Start) Files() string { return cmp.Or(s.Tree, s.Head) }
 // Furnish gives a lane that was just Reset a new .git, on a branch for the card or the scout. Git ignores the private paths there.
 func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, card string, private Paths) error {
 	l.clean = false
+	if err := l.fillPointers(ctx, target, start); err != nil {
+		return err
+	}
 	branch := "scout"
 	if card != "" {
 		branch = "card-" + mirror.RefName(card)
@@ -43,7 +46,7 @@ func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, 
 	}
 	files := map[string]string{
 		"HEAD":                    "ref: refs/heads/" + branch,
-		"config":                  l.mirror.SharedSettings + settings(target.Identity),
+		"config":                  l.mirror.SharedSettings + lfsSettings + settings(target.Identity),
 		"packed-refs":             fmt.Sprintf("%s%s refs/heads/%s\n%s refs/heads/%s", tags, start.Head, branch, start.Tip, target.Name()),
 		"objects/info/alternates": l.mirror.Objects(),
 		"info/exclude":            strings.Join(private.ignoreRules(), "\n"),
@@ -54,16 +57,21 @@ func (l *Lane) Furnish(ctx context.Context, target *mirror.Target, start Start, 
 	if start.Merging {
 		files["MERGE_HEAD"], files["MERGE_MSG"] = start.Tip, "Merge "+target.Name()
 	}
-	for _, dir := range []string{"", "refs", "hooks", "info", "objects", "objects/info"} {
-		err = errors.Join(err, os.Mkdir(filepath.Join(l.gitDir(), dir), 0o755))
-	}
-	for name, content := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(l.gitDir(), name), []byte(content+"\n"), 0o644))
-	}
-	if err = errors.Join(err, mirror.CopyIndex(l.index(), l.agentIndex())); err != nil {
+	if err := writeGitDir(l.gitDir(), l.index(), files); err != nil {
 		return err
 	}
 	return l.stageConflicts(ctx, start)
+}
+
+// writeGitDir makes a repository out of files and a copy of an index.
+func writeGitDir(gitDir, index string, files map[string]string) (err error) {
+	for _, dir := range []string{"", "refs", "hooks", "info", "objects", "objects/info"} {
+		err = errors.Join(err, os.Mkdir(filepath.Join(gitDir, dir), 0o755))
+	}
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(gitDir, name), []byte(content+"\n"), 0o644))
+	}
+	return errors.Join(err, mirror.CopyIndex(index, filepath.Join(gitDir, "index")))
 }
 
 // giveTags returns the repository's tags as lines of packed-refs, apart from any that would win over a branch of the
@@ -89,10 +97,15 @@ func (l *Lane) givenTags() string { return filepath.Join(l.home, "tags") }
 
 func (l *Lane) agentIndex() string { return filepath.Join(l.gitDir(), "index") }
 
+// settings leave signing to the lane-manager, since a lane cannot reach the user's key agent.
 func settings(identity mirror.Identity) string {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
-	return fmt.Sprintf("[core]\n\tbare = false\n\tlogAllRefUpdates = true\n[gc]\n\tauto = 0\n[user]\n\tname = \"%s\"\n\temail = \"%s\"",
-		quote(identity.Name), quote(identity.Email))
+	return fmt.Sprintf("[core]\n\tbare = false\n\tlogAllRefUpdates = true\n[gc]\n\tauto = 0\n[commit]\n\tgpgSign = false\n[user]\n\tname = %s\n\temail = %s",
+		quoted(identity.Name), quoted(identity.Email))
+}
+
+// quoted makes text into a value, or a section's name, of git's config.
+func quoted(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
 }
 
 // stageConflicts makes `git status` show the conflicts as it would after a merge.

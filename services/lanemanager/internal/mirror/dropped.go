@@ -120,7 +120,7 @@ func (g graph) latest() []string {
 // Replay merges a commit with a tip so that none of the dropped commits, nor any that they hold, comes back.
 func (t *Target) Replay(ctx context.Context, tip, commit string, dropped []string) (Merge, error) {
 	// As a child of the dropped commits, the tip's files undo them.
-	theirs, err := t.Commit(ctx, tip+"^{tree}", "Stand in for the target\n", append([]string{tip}, dropped...)...)
+	theirs, err := t.Draft(ctx, tip+"^{tree}", "Stand in for the target\n", append([]string{tip}, dropped...)...)
 	if err != nil {
 		return Merge{}, err
 	}

@@ -37,6 +37,9 @@ func (t *Target) keepInRepository(ctx context.Context, refs map[string]string) e
 		_, err := t.push(ctx, refspecs...)
 		return err
 	}
+	if err := t.sendLFS(ctx, slices.Collect(maps.Values(refs))...); err != nil {
+		return err
+	}
 	// Only the tip is sure to be there: a run's base may have been dropped and pruned since.
 	var have []string
 	if tip, err := t.Tip(ctx); err == nil {
@@ -50,6 +53,9 @@ func (t *Target) keepInRepository(ctx context.Context, refs map[string]string) e
 
 // push sends refs from the mirror. It reports whether the other side said no, as against not being heard from.
 func (t *Target) push(ctx context.Context, args ...string) (rejected bool, err error) {
+	if err := t.sendLFS(ctx, pushedCommits(args)...); err != nil {
+		return true, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, networkLimit)
 	defer cancel()
 	command := []string{"push", "--porcelain", "--no-verify"}

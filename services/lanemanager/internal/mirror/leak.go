@@ -17,6 +17,9 @@ func (m *Mirror) Introduced(ctx context.Context, texts, tips, known []string) ([
 	if err := m.Git.Input(objects+"\n").Stream(ctx, &s, "cat-file", "--batch"); err != nil {
 		return nil, err
 	}
+	if err := m.streamLFS(ctx, &s, tips, known); err != nil {
+		return nil, err
+	}
 	var introduced []string
 	for _, text := range s.found {
 		// The text goes by stdin, since anyone can read a command line.

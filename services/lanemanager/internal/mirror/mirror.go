@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -97,7 +98,7 @@ func Open(git gitrepo.Git, dir, objectFormat string) (*Mirror, error) {
 		os.MkdirAll(m.Objects(), 0o700),
 		os.MkdirAll(filepath.Join(dir, "refs"), 0o700),
 		durable.Write(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n")),
-		durable.Write(filepath.Join(dir, "config"), []byte(m.SharedSettings+settings)),
+		durable.Write(filepath.Join(dir, "config"), []byte(m.SharedSettings+settings+lfsSettings)),
 		m.removeLocks(),
 	)
 	if err != nil {
@@ -110,7 +111,7 @@ func Open(git gitrepo.Git, dir, objectFormat string) (*Mirror, error) {
 func (m *Mirror) removeLocks() error {
 	return filepath.WalkDir(m.Dir, func(path string, _ fs.DirEntry, err error) error {
 		switch {
-		case path == m.Objects():
+		case path == m.Objects(), path == m.PinObjects(), path == string(m.lfs()):
 			return fs.SkipDir
 		case err == nil && strings.HasSuffix(path, ".lock"):
 			return os.Remove(path)
@@ -127,6 +128,11 @@ func (m *Mirror) TakeTurn() (done func()) {
 
 // Objects is the directory that lanes borrow from.
 func (m *Mirror) Objects() string { return filepath.Join(m.Dir, "objects") }
+
+// Borrowed lists the directories of the mirror that commands in a lane must be able to read.
+func (m *Mirror) Borrowed() []string {
+	return slices.DeleteFunc([]string{m.Objects(), m.PinObjects(), string(m.lfs())}, func(dir string) bool { return !exists(dir, ".") })
+}
 
 // Has reports whether a commit is in the mirror.
 func (m *Mirror) Has(ctx context.Context, commit string) bool {

@@ -40,6 +40,9 @@ func (t *Target) move(ctx context.Context, permit *v1.Permit, keptAs, reason str
 		}
 		return err
 	}
+	if err := t.sendLFS(ctx, permit.GetNewCommit()); err != nil {
+		return err
+	}
 	if ReadLine(t.Info.GitDir, keptAs) != permit.GetNewCommit() {
 		if err := transfer(ctx, t.Git, t.own, []string{permit.GetNewCommit()}, []string{permit.GetOldCommit()}); err != nil {
 			return err

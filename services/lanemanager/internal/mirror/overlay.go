@@ -36,6 +36,6 @@ func (t *Target) Overlay(ctx context.Context, work Work, pick func(path string) 
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
-	commit, err = t.Commit(ctx, tree, "Lay tests over their base\n", work.Base)
+	commit, err = t.Draft(ctx, tree, "Lay tests over their base\n", work.Base)
 	return commit, paths, err
 }

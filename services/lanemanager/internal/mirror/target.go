@@ -19,6 +19,9 @@ type Target struct {
 	Identity Identity
 
 	base string
+	// config is the part of the user's git config that bears on the mirror, and signer is nil unless that signs commits.
+	config map[string]string
+	signer *signer
 	// host runs git nowhere in particular, own in the workspace's local repository, and
 	// transport in the mirror with that repository's way to reach its remote.
 	host, own, transport gitrepo.Git
@@ -32,19 +35,20 @@ func (m *Mirror) Target(ctx context.Context, host gitrepo.Git, info gitrepo.Info
 		t.own.Dir = info.Root
 	}
 	// With no match, or no repository any more, the defaults serve.
-	entries, _ := t.own.List(ctx, "config", "-z", "--show-scope", "--get-regexp", `^(user\.(name|email)|core\.sshcommand|credential\..*|http\..*)$`)
+	entries, _ := t.own.List(ctx, "config", "-z", "--show-scope", "--get-regexp", `^(user\.(name|email)|user\.signingkey|commit\.gpgsign|gpg\..*|lfs\.(url|storage)|core\.sshcommand|credential\..*|http\..*)$`)
 	values := map[string]string{}
 	var variables []string
 	for ; len(entries) >= 2; entries = entries[2:] {
 		key, value, _ := strings.Cut(entries[1], "\n")
 		values[key] = value
-		if n := len(variables) / 2; entries[0] == "local" && info.Root != "" && !strings.HasPrefix(key, "user.") {
+		if n := len(variables) / 2; entries[0] == "local" && info.Root != "" && !strings.HasPrefix(key, "user.") && key != "lfs.storage" {
 			variables = append(variables, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, value))
 		}
 	}
 	if t.transport = m.Git; len(variables) > 0 {
 		t.transport = m.Git.With(variables...).With(fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(variables)/2))
 	}
+	t.config, t.signer = values, signerOf(values)
 	t.Identity = Identity{Name: cmp.Or(values["user.name"], "Drainboard"), Email: cmp.Or(values["user.email"], "drainboard@localhost")}
 	return t
 }
@@ -63,16 +67,35 @@ func Message(subject, card, run string) string {
 	return fmt.Sprintf("%s\n\nDrainboard-Card: %s\nDrainboard-Run: %s\n", cmp.Or(subject, card), card, run)
 }
 
-// Commit makes a commit in the mirror.
+// Commit makes a commit in the mirror, which is signed if the user signs commits.
 func (t *Target) Commit(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	return t.commit(ctx, t.authoring(), t.signer, tree, message, parents)
+}
+
+// Draft is Commit with no signature, for a commit that never lands or that Sign is yet to see.
+func (t *Target) Draft(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	return t.commit(ctx, t.authoring(), nil, tree, message, parents)
+}
+
+func (t *Target) authoring() gitrepo.Git {
+	return t.Git.With(
+		"GIT_AUTHOR_NAME="+t.Identity.Name, "GIT_AUTHOR_EMAIL="+t.Identity.Email,
+		"GIT_COMMITTER_NAME="+t.Identity.Name, "GIT_COMMITTER_EMAIL="+t.Identity.Email,
+	)
+}
+
+func (t *Target) commit(ctx context.Context, git gitrepo.Git, by *signer, tree, message string, parents []string) (commit string, err error) {
 	args := []string{"commit-tree", tree}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	commit, err := t.Git.With(
-		"GIT_AUTHOR_NAME="+t.Identity.Name, "GIT_AUTHOR_EMAIL="+t.Identity.Email,
-		"GIT_COMMITTER_NAME="+t.Identity.Name, "GIT_COMMITTER_EMAIL="+t.Identity.Email,
-	).Input(message).Run(ctx, args...)
+	if git = git.Input(message); by == nil {
+		commit, err = git.Run(ctx, args...)
+	} else {
+		// The path of a key may be from the top of the checkout.
+		git.Dir = t.own.Dir
+		commit, err = by.run(ctx, git, args)
+	}
 	if err == nil {
 		t.known.Add(commit, struct{}{})
 		t.messages.Add(commit, message)

@@ -22,19 +22,32 @@ func (r *run) capture(ctx context.Context) error {
 		return nil
 	}
 	captured, err := r.lane.Capture(ctx, r.workspace.Target, r.record.Handover)
+	if err == nil {
+		err = r.shell.Submodules(r.workspace.Target, r.lane).Verify(ctx, r.record.Handover, captured.Work.Commit)
+	}
 	if start := r.record.Handover.Start; r.task.GetContract().GetReadOnlyColumn() {
 		captured = putAside(captured, mirror.Work{Base: start.Tip, Commit: start.Head})
 	}
 	if err == nil {
 		err = r.refuseSecrets(ctx, captured)
 	}
+	var unsigned error
 	if err == nil {
+		captured.Work, unsigned = r.sign(ctx, captured.Work)
 		err = r.keep(ctx, captured)
 	}
 	if err != nil && ctx.Err() == nil {
 		return r.setAside(err)
 	}
-	return err
+	return errors.Join(err, unsigned)
+}
+
+// sign returns the work to keep, even with an error: what cannot be signed now is signed by the card's next run.
+func (r *run) sign(ctx context.Context, work mirror.Work) (mirror.Work, error) {
+	if r.task.GetContract().GetReadOnlyColumn() {
+		return work, nil
+	}
+	return r.workspace.Target.Sign(ctx, work)
 }
 
 func (r *run) setAside(cause error) error {

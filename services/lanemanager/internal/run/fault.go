@@ -6,6 +6,7 @@ import (
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	"github.com/drainboard/drainboard/pkg/gitrepo"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/supervisor"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/workspace"
 )
@@ -32,7 +33,7 @@ func faultKind(err error) fleetv1.FaultKind {
 		return known.kind
 	case errors.Is(err, supervisor.ErrLost):
 		return fleetv1.FaultKind_FAULT_KIND_LOST
-	case unusable, errors.Is(err, gitrepo.ErrNoBranch), gitrepo.Status(err) != 0:
+	case unusable, errors.Is(err, gitrepo.ErrNoBranch), errors.Is(err, mirror.ErrUnsigned), gitrepo.Status(err) != 0:
 		return fleetv1.FaultKind_FAULT_KIND_WORKSPACE
 	}
 	return fleetv1.FaultKind_FAULT_KIND_HOST

@@ -70,8 +70,10 @@ func (r *run) prepareWork(ctx, stoppable context.Context, tip string) error {
 	if r.seen.Setup, err = r.shell.Ready(ctx, r.workspace, r.lane, start); err != nil || r.seen.GetSetup() == nil {
 		return err
 	}
-	handover.Leftovers, err = r.lane.NoteLeftovers(ctx, handover.Private)
-	return err
+	if handover.Leftovers, err = r.lane.NoteLeftovers(ctx, handover.Private); err != nil || assignment.Failed(r.seen.GetSetup()) {
+		return err
+	}
+	return r.shell.Submodules(r.workspace.Target, r.lane).NoteLeftovers(ctx, *handover)
 }
 
 // prepareCheck readies a lane for work that is already done. The work is kept first, so that it is reported whatever follows.
@@ -86,6 +88,8 @@ func (r *run) prepareCheck(ctx, stoppable context.Context, tip string) error {
 			return err
 		}
 	}
+	var unsigned error
+	checked.Work, unsigned = r.sign(stoppable, checked.Work)
 	start := startAt(checked.Work)
 	if err := r.acquireLane(stoppable, start); gitrepo.Status(err) != 0 && r.task.GetCitedCommit() != "" {
 		// One card's commit must not pass for a fault of the whole workspace.
@@ -93,7 +97,7 @@ func (r *run) prepareCheck(ctx, stoppable context.Context, tip string) error {
 	} else if err != nil {
 		return err
 	}
-	if err := r.keep(ctx, checked); err != nil {
+	if err := errors.Join(r.keep(ctx, checked), unsigned); err != nil {
 		return err
 	}
 	if err := r.verifyBlockers(stoppable, tip); err != nil || !r.runsCommands() {
