@@ -35,7 +35,7 @@ func readerTools() []tool {
 		arguments: paged(onCard()...),
 	}, {
 		name: "list_runs", method: v1.RunService_ListRuns_FullMethodName,
-		about:     "Lists runs in outline, oldest first. A run is one agent's attempt at one card.",
+		about:     "Lists runs in outline, oldest first. A run is one agent's attempt at one card or, if it has a trial, a try at one of the card's gates.",
 		arguments: paged(onBoard(optional("card", "Only the runs of the card with this key."))...),
 	}, {
 		name: "get_run", method: v1.RunService_GetRun_FullMethodName, whole: true,
@@ -51,7 +51,7 @@ func readerTools() []tool {
 		arguments: paged(optional("board", "Only the board with this key.")),
 	}, {
 		name: "report", method: v1.ReportService_GetReport_FullMethodName,
-		about:     "Gets the morning brief: what has landed, riskiest first, with weakened tests, unproven criteria and cost, and what waits on a person.",
+		about:     "Gets the morning brief: what has landed, riskiest first, with weakened tests, flaky checks, unproven criteria and cost, and what waits on a person.",
 		arguments: onBoard(optional("since", "The earliest delivery to include, such as 2030-01-31T17:00Z. The default is 24 hours ago.")),
 	}, {
 		name: "list_capabilities", method: v1.CatalogService_ListCapabilities_FullMethodName,

@@ -47,7 +47,9 @@ func New(ctx context.Context, api API, board string) (*mcp.Server, error) {
 }
 
 // tools leaves out every decision that is a person's, so that not even an owner's token gives one to an agent.
-func tools() []tool { return slices.Concat(readerTools(), plannerTools(), scoutTools(), workerTools()) }
+func tools() []tool {
+	return slices.Concat(readerTools(), plannerTools(), waveTools(), scoutTools(), workerTools())
+}
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {

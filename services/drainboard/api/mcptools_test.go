@@ -90,6 +90,23 @@ func TestMCPWorkerEndsRunsShortOfCompletion(t *testing.T) {
 	want(t, end("released", "release_run", `"reason": "Busy"`).GetReleases(), 1)
 }
 
+func TestMCPPlannerMakesAWave(t *testing.T) {
+	t.Parallel()
+	b := drainboardtest.NewBoard(t)
+	b.Add("api")
+	b.Add("web")
+	planner := connectAs(t, b, overHTTP, v1.Role_ROLE_PLANNER, "")
+
+	planner.use("create_wave", `{"board": "$BOARD", "key": "pair", "cards": ["web", "api"], "retries": 0}`)
+	planner.refused("create_wave", `{"board": "$BOARD", "key": "again", "cards": ["api"]}`, "NOT_READY", "pair")
+
+	wave := toolResult(t, planner.use("get_wave", `{"board": "$BOARD", "wave": "pair"}`), &v1.Wave{})
+	want(t, []any{wave.GetCards(), wave.GetRetries()}, []any{[]string{"web", "api"}, int32(0)})
+	want(t, len(toolResult(t, planner.use("list_waves", `{"board": "$BOARD"}`), &v1.ListWavesResponse{}).GetWaves()), 1)
+	seat := toolResult(t, planner.use("list_cards", `{"board": "$BOARD"}`), &v1.ListCardsResponse{}).GetCards()[0].GetWave()
+	want(t, []any{seat.GetKey(), seat.GetContract() == nil}, []any{"pair", true})
+}
+
 func TestMCPPlannerSendsAScout(t *testing.T) {
 	t.Parallel()
 	b := drainboardtest.NewBoard(t, drainboardtest.Agent(`if grep -q Dawdle; then exec tail -f /dev/null; fi; echo "In auth.go"`))
