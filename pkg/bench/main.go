@@ -26,16 +26,17 @@ func main() {
 	program := flag.String("program", "bin/drainboard", "the program to measure")
 	hops := flag.Int("hops", 15, "how many hops to time in each chain")
 	cards := flag.Int("cards", 5000, "how many cards outside agents claim from each board")
-	only := flag.String("only", "", "measure only this `part`: hop, claims, flood or commands")
+	queued := flag.Int("queued", 50, "how many cards go through the merge queue")
+	only := flag.String("only", "", "measure only this `part`: hop, queue, claims, flood or commands")
 	flag.Parse()
-	if err := run(*program, *hops, *cards, *only); err != nil {
+	if err := run(*program, *hops, *cards, *queued, *only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(program string, hops, cards int, only string) (err error) {
-	if hops < 1 || cards < 1 || !slices.Contains([]string{"", "hop", "claims", "flood", "commands"}, only) {
-		return errors.New("-hops and -cards must be at least 1, and -only must be hop, claims, flood or commands")
+func run(program string, hops, cards, queued int, only string) (err error) {
+	if hops < 1 || cards < 1 || queued < 1 || !slices.Contains([]string{"", "hop", "queue", "claims", "flood", "commands"}, only) {
+		return errors.New("-hops, -cards and -queued must be at least 1, and -only must be hop, queue, claims, flood or commands")
 	}
 	ctx, release := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer release()
@@ -56,6 +57,7 @@ func run(program string, hops, cards int, only string) (err error) {
 		report func() error
 	}{
 		{"hop", func() error { return reportHops(ctx, m, hops) }},
+		{"queue", func() error { return reportQueue(ctx, m, queued) }},
 		{"claims", func() error { return reportClaims(ctx, m, cards) }},
 		{"flood", func() error { return reportFlood(ctx, m) }},
 		{"commands", func() error { return reportCommands(ctx, m) }},
