@@ -10,8 +10,11 @@ import (
 // amount has no comma, which is a decimal point to some people and a separator of thousands to others.
 var amount = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
-// Dollars spells an amount to the cent, or finer if it is less than one.
+// Dollars spells an amount to the cent, or finer if it is less than one. It rounds nothing down to zero.
 func Dollars(dollars float64) string {
+	if dollars > 0 && dollars < 0.0001 {
+		return "<$0.0001"
+	}
 	if dollars > 0 && dollars < 0.01 {
 		return fmt.Sprintf("$%.4f", dollars)
 	}

@@ -288,3 +288,14 @@ func TestRestOfAWaveLandsAfterOneCardIsMergedByHand(t *testing.T) {
 		t.Errorf("got the permits %q", permits)
 	}
 }
+
+func TestCardOfAWaveCannotBeSplit(t *testing.T) {
+	t.Parallel()
+	b, agent := outsideBoard(t)
+	must(b.Server.CreateWave(t.Context(), &v1.CreateWaveRequest{Board: b.Key, Wave: waveOf(b.Add("card"))}))(t)
+	request := &v1.SplitCardRequest{Board: b.Key, Run: agent.Claim("card").GetRun().GetId(), Children: []*v1.Card{{Title: "Part"}}}
+
+	if _, err := agent.Server.SplitCard(t.Context(), request); err == nil || !strings.Contains(err.Error(), "wave w") {
+		t.Fatalf("got %v", err)
+	}
+}

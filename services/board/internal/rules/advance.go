@@ -67,7 +67,7 @@ func (ch *Change) enter(c *v1.Card, key string) {
 
 // settle gives a card with nothing under way the state that its column calls for.
 func (ch *Change) settle(c *v1.Card) {
-	if arrival := []gate{{c.GetColumn(), gateApproval}}; c.GetUnapproved() && passGates(c, arrival) != nil {
+	if arrival := []gate{{c.GetColumn(), gateApproval}}; c.GetUnapproved() && passGates(ch.Board, c, arrival) != nil {
 		ch.hold(c, gateApproval)
 		return
 	}
@@ -100,7 +100,7 @@ func (ch *Change) jump(c *v1.Card, key string) error {
 		voidApprovals(c)
 		unskip(ch.Board, c, key)
 	} else if c.GetDelivery() == nil && !Watched(c) {
-		if err := passGates(c, gatesBefore(ch.Board, c, key)); err != nil {
+		if err := passGates(ch.Board, c, gatesBefore(ch.Board, c, key)); err != nil {
 			return err
 		}
 		skip(ch.Board, c, key)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 	"github.com/drainboard/drainboard/pkg/usage"
 )
 
@@ -55,7 +56,8 @@ func WhyDaySpent(b *v1.Board, now time.Time) *v1.Wait {
 		return nil
 	}
 	return wait(v1.WaitReason_WAIT_REASON_DAY_BUDGET,
-		"the board has spent $%.2f today, and its day's budget is $%.2f: raise budget.day, or drain it again after midnight UTC", spent, limit)
+		"the board has spent %s today, and its day's budget is %s: raise budget.day, or drain it again after midnight UTC",
+		spelling.Dollars(spent), spelling.Dollars(limit))
 }
 
 // HoldToBudget stops a card that an agent is working on, or is about to, if a budget is spent. Its work is kept.
@@ -67,7 +69,8 @@ func (ch *Change) HoldToBudget(c *v1.Card) {
 	if limit, spent := ch.Board.GetBudget().GetCard(), Cost(c)-c.GetCostExcused(); limit > 0 && spent >= limit {
 		interrupt(c, InputRequired)
 		ch.park(c, v1.WaitReason_WAIT_REASON_CARD_BUDGET,
-			"it has cost $%.2f, and a card's budget is $%.2f; its work is kept: run `drainboard card retry %s` to spend as much again", spent, limit, c.GetKey())
+			"it has cost %s, and a card's budget is %s; its work is kept: run `drainboard card retry %s` to spend as much again",
+			spelling.Dollars(spent), spelling.Dollars(limit), c.GetKey())
 	} else if why := WhyDaySpent(ch.Board, ch.Now.AsTime()); why != nil && agentWorks {
 		interrupt(c, Submitted)
 		ch.Emit("budget.reached", c, "%s", why.GetMessage())

@@ -97,10 +97,14 @@ func unapproved(c *v1.Card, gates []gate) []gate {
 }
 
 // passGates spends the approval of each gate, or refuses if one has none.
-func passGates(c *v1.Card, gates []gate) error {
+func passGates(b *v1.Board, c *v1.Card, gates []gate) error {
 	if closed := unapproved(c, gates); len(closed) > 0 {
-		return rpc.Refuse("GATE", "card %q has yet to pass the gate %q of the column %s: a person must first run `drainboard card approve %[1]s --gate %[2]s`",
-			c.GetKey(), closed[0].name, closed[0].column)
+		remedy := "a person must first run"
+		if automatic(b, closed[0]) != nil {
+			remedy = "recheck the card to have it tried there, or overrule the gate with"
+		}
+		return rpc.Refuse("GATE", "card %q has yet to pass the gate %q of the column %s: %s `drainboard card approve %[1]s --gate %[5]s`",
+			c.GetKey(), closed[0].name, closed[0].column, remedy, closed[0].label(b))
 	}
 	spend(c, gates)
 	return nil

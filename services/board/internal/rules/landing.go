@@ -55,13 +55,13 @@ func (ch *Change) Land(c *v1.Card) error {
 	case Terminal(c.GetState()) && c.GetState() != Completed:
 		return wrongState(c, "retry it first")
 	case Watched(c):
-		if err := passGates(c, neverPassed(ch.Board, c)); err != nil {
+		if err := passGates(ch.Board, c, neverPassed(ch.Board, c)); err != nil {
 			return err
 		}
 	case whyUnfit(ch.Board, c) != "":
 		return rpc.Refuse("NO_CANDIDATE", "card %q %s", c.GetKey(), whyUnfit(ch.Board, c))
 	default:
-		if err := passGates(c, gatesAhead(ch.Board, c)); err != nil {
+		if err := passGates(ch.Board, c, gatesAhead(ch.Board, c)); err != nil {
 			return err
 		}
 	}

@@ -121,6 +121,8 @@ func (ch *Change) Split(c *v1.Card, children []*v1.Card) error {
 	switch {
 	case c.GetSplitDepth() >= maxSplitDepth:
 		return rpc.Refuse("TOO_DEEP", "card %q comes of %d splits already: do the work, or block the run", c.GetKey(), maxSplitDepth)
+	case c.GetWave() != nil:
+		return rpc.Refuse("WRONG_STATE", "card %q lands with the wave %s, so it cannot be split: do the work, or block the run", c.GetKey(), c.GetWave().GetKey())
 	case !writes(ch.Board, c.GetColumn()) && c.GetHandoff().GetMadeIn() != "":
 		return rpc.Refuse("WRONG_STATE", "this column reviews, so its cards cannot be split: give the verdict `changes`, with findings")
 	case int(c.GetSplitCount())+len(children) > maxChildren:

@@ -19,16 +19,7 @@ func cost(usages ...*v1.Usage) string {
 			sum = usage.Plus(sum, used)
 		}
 	}
-	return when(sum != nil, when(sum.GetEstimated(), "~")+dollars(sum.GetCost()))
-}
-
-// dollars never rounds an amount down to nothing.
-func dollars(amount float64) string {
-	const finest = 0.0001
-	if amount > 0 && amount < finest {
-		return "<" + spelling.Dollars(finest)
-	}
-	return spelling.Dollars(amount)
+	return when(sum != nil, when(sum.GetEstimated(), "~")+spelling.Dollars(sum.GetCost()))
 }
 
 // costByAgent is a sum, followed by each agent's share.
@@ -46,7 +37,7 @@ func tokens(used *v1.Usage) string {
 }
 
 func budget(limits *v1.Budget) string {
-	return phrases(", ", when(limits.GetCard() > 0, dollars(limits.GetCard())+" a card"), when(limits.GetDay() > 0, dollars(limits.GetDay())+" a day"))
+	return phrases(", ", when(limits.GetCard() > 0, spelling.Dollars(limits.GetCard())+" a card"), when(limits.GetDay() > 0, spelling.Dollars(limits.GetDay())+" a day"))
 }
 
 // addSpend adds the facts of what a board has spent, and may spend.
