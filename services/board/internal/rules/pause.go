@@ -68,8 +68,10 @@ func (ch *Change) blameAgent(c *v1.Card, run *v1.Run) bool {
 // waitOut returns the pause for a usage limit that follows the given strikes.
 func waitOut(strikes int32, outcome *v1.Outcome, now time.Time) *v1.AgentPause {
 	pause, until := &v1.AgentPause{Limited: true, Strikes: strikes + statedStrikes}, outcome.GetResetTime().AsTime()
-	if !until.After(now) {
+	if outcome.GetResetTime() == nil {
 		pause.Strikes, until = strikes+1, now.Add(min(firstBackoff<<strikes, maxBackoff))
+	} else if !until.After(now) {
+		until = now.Add(firstBackoff)
 	}
 	if pause.GetStrikes() >= maxStrikes {
 		pause.Message = outcome.GetMessage() + "; the limit has not lifted: check the account, then run `drainboard drain`"

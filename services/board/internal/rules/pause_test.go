@@ -46,3 +46,11 @@ func TestDayBudgetStartsAgainAtMidnightUTC(t *testing.T) {
 		t.Errorf("got %v and %v", spend, card)
 	}
 }
+
+func TestResetThatHasJustPassedIsWaitedOutBriefly(t *testing.T) {
+	t.Parallel()
+	now := time.Unix(1e9, 0)
+	if pause := waitOut(10, &v1.Outcome{ResetTime: timestamppb.New(now)}, now); pause.GetUntil().AsTime().Sub(now) != time.Minute {
+		t.Errorf("got %v", pause)
+	}
+}

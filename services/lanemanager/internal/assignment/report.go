@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/drainboard/drainboard/pkg/client"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/lane"
 )
 
@@ -38,7 +39,7 @@ func Insist[Request, Response any](
 		defer cancel()
 		response, err := call(attempt, request, grpc.WaitForReady(true))
 		switch code := status.Code(err); {
-		case code == codes.NotFound, code == codes.PermissionDenied, code == codes.InvalidArgument:
+		case code == codes.NotFound, code == codes.PermissionDenied, code == codes.InvalidArgument, client.Reason(err) == "TOO_MANY":
 			return response, backoff.Permanent(err)
 		case err != nil && code != last && ctx.Err() == nil:
 			last = code
