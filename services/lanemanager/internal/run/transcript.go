@@ -5,10 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-	"google.golang.org/grpc"
-
-	"github.com/drainboard/drainboard/pkg/client"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/assignment"
 	"github.com/drainboard/drainboard/services/lanemanager/internal/transcript"
@@ -83,7 +79,7 @@ func (s *activityShipper) flush(ctx context.Context) {
 		}
 		request := &fleetv1.AppendActivitiesRequest{Run: s.run.GetId(), Start: s.sent, Stop: stop, Activities: batch}
 		sent := s.run.Host.Freight.Await(ctx, stop-s.sent+int64(len(batch))*activityWeight)
-		response, err := assignment.Insist(ctx, s.run.Assignment, s.send, request)
+		response, err := assignment.Insist(ctx, s.run.Assignment, s.run.Host.Recorder.AppendActivities, request)
 		if sent(); ctx.Err() != nil {
 			return
 		}
@@ -92,14 +88,4 @@ func (s *activityShipper) flush(ctx context.Context) {
 		}
 		s.sent = response.GetStop()
 	}
-}
-
-func (s *activityShipper) send(
-	ctx context.Context, request *fleetv1.AppendActivitiesRequest, options ...grpc.CallOption,
-) (*fleetv1.AppendActivitiesResponse, error) {
-	response, err := s.run.Host.Recorder.AppendActivities(ctx, request, options...)
-	if client.Reason(err) == "TOO_MANY" {
-		err = backoff.Permanent(err)
-	}
-	return response, err
 }
