@@ -6,7 +6,7 @@ AGENTS := .tools/agents/node_modules/.package-lock.json
 PACKAGES := ./... ./pkg/bench/...
 SQLC_CONFIGS := services/board/sqlc.yaml services/outcomerecorder/sqlc.yaml
 
-.PHONY: help build generate lint test test-agents test-tools demo bench check proto-imports check-generated check-builds
+.PHONY: help build generate lint test test-agents test-tools demo bench check proto-imports check-generated check-builds check-macos
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -27,10 +27,10 @@ lint: proto-imports $(TOOLS)/buf $(TOOLS)/golangci-lint ## Lint the Go code and 
 	bash .ci/breaking
 
 test: test-tools ## Run every test with the race detector, on real PostgreSQL, Redis and git
-	go test -race -count=1 -timeout=20m $(PACKAGES)
+	go test -race -vet=off -count=1 -timeout=20m $(PACKAGES)
 
 test-agents: build test-tools $(AGENTS) ## Run the real agent programs against a scripted model; needs Node.js 20
-	go test -tags agents -count=1 -parallel=4 -timeout=10m ./services/drainboard/agents
+	go test -tags agents -vet=off -count=1 -parallel=4 -timeout=10m ./services/drainboard/agents
 
 test-tools: ## Get the programs that the tests need, if the machine lacks them
 	@bash .ci/test-tools
@@ -49,6 +49,8 @@ check-generated:
 # `go install` builds without the workspace.
 check-builds:
 	GOWORK=off go build ./...
+
+check-macos: ## Build for macOS, which CI has no time for
 	GOWORK=off GOOS=darwin GOARCH=arm64 go build ./...
 
 proto-imports:

@@ -9,7 +9,7 @@ import (
 const bulk = 32 << 10
 
 // Freight keeps a host's backlog of output from crowding out the server's other work. It sends one piece at a
-// time, and rests for as long as that took, so its pace follows what the server has to spare.
+// time, and rests for three times as long as that took, so its pace follows what the server has to spare.
 type Freight struct{ turn chan struct{} }
 
 // NewFreight returns one for a host.
@@ -27,5 +27,5 @@ func (f *Freight) Await(ctx context.Context, size int64) (sent func()) {
 	}
 	start := time.Now()
 	// The rest is bounded, since a call may have waited out an outage.
-	return func() { time.AfterFunc(min(time.Since(start), time.Second), func() { <-f.turn }) }
+	return func() { time.AfterFunc(min(3*time.Since(start), time.Second), func() { <-f.turn }) }
 }

@@ -13,7 +13,7 @@ const (
 	// StopGrace lets a command flush its work between SIGTERM and SIGKILL.
 	StopGrace = 5 * time.Second
 	// LogLimit is the size at which a log stops taking output, apart from each command's tail.
-	LogLimit = 64 << 20
+	LogLimit = 16 << 20
 
 	tailSize     = 8 << 10
 	pollInterval = 50 * time.Millisecond

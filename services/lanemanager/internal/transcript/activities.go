@@ -14,7 +14,7 @@ const (
 	mostActivities = 100_000
 	batchCount     = 100
 	// fileLimit is the size at which the file takes no more.
-	fileLimit = 32 << 20
+	fileLimit = 8 << 20
 	// batchSize has room for the longest activity.
 	batchSize = 4 * wordsLimit
 )
