@@ -36,13 +36,18 @@ func Start(t testing.TB, environ []string, program string, args ...string) *Proc
 
 func start(t testing.TB, environ []string, program string, args ...string) *Process {
 	t.Helper()
-	dir := Dir(t)
-	p := &Process{log: filepath.Join(dir, "output"), exited: make(chan struct{})}
+	return startAs(t, nil, Dir(t), environ, program, args...)
+}
+
+// startAs runs a program in dir, under another account unless that is nil.
+func startAs(t testing.TB, account *syscall.Credential, dir string, environ []string, program string, args ...string) *Process {
+	t.Helper()
+	p := &Process{log: filepath.Join(Dir(t), "output"), exited: make(chan struct{})}
 	log := must(os.OpenFile(p.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))(t)
 	defer log.Close()
 	p.command = exec.CommandContext(context.WithoutCancel(t.Context()), program, args...)
 	p.command.Env, p.command.Dir, p.command.Stdout, p.command.Stderr = environ, dir, log, log
-	p.command.SysProcAttr = &syscall.SysProcAttr{}
+	p.command.SysProcAttr = &syscall.SysProcAttr{Credential: account}
 	child.EndWithParent(p.command.SysProcAttr, syscall.SIGKILL)
 	check(t, p.command.Start())
 	go func() {
