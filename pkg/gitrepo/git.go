@@ -25,6 +25,8 @@ type Git struct {
 	Dir string
 	// Environ is the environment to inherit. When nil, it is this process's.
 	Environ []string
+	// Access, if set, returns the options with which a command that reaches a remote finds its credentials.
+	Access func() []string
 
 	variables []string
 	stdin     io.Reader
@@ -73,6 +75,9 @@ func (g Git) Test(ctx context.Context, args ...string) (bool, error) {
 // Stream runs git with its output going to stdout. A failure of git itself is an *Error.
 func (g Git) Stream(ctx context.Context, stdout io.Writer, args ...string) error {
 	var stderr bytes.Buffer
+	if g.Access != nil && slices.Contains([]string{"fetch", "push", "ls-remote"}, verb(args)) {
+		args = slices.Concat(g.Access(), args)
+	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = g.Dir, g.environment()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = g.stdin, stdout, &stderr

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/forge"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	"github.com/drainboard/drainboard/pkg/gitrepo"
 	"github.com/drainboard/drainboard/pkg/telemetry"
@@ -35,6 +36,8 @@ type Config struct {
 	Dir string
 	// Home, if set, is a folder of tokens and databases, which is hidden from lanes as Dir is.
 	Home string
+	// Keyring has the credentials for forges. It must be inside Dir or Home.
+	Keyring forge.Keyring
 	// Confinement is namespaces, landlock or none. The default is the first of them that works.
 	Confinement string
 	// Name defaults to the machine's name with a random suffix, which is kept in Dir.
@@ -115,12 +118,14 @@ func work(ctx context.Context, cfg Config, server *client.Client, launcher *supe
 		default:
 		}
 	}
+	git := gitrepo.Git{Environ: cfg.Environ, Access: cfg.Keyring.GitOptions}
 	shared := &assignment.Host{
 		Name: cfg.Name, Server: cfg.Server, Dir: cfg.Dir, Home: cfg.Home, Confinement: confinement, Environ: cfg.Environ, Telemetry: cfg.Telemetry,
 		Fleet: fleetv1.NewFleetServiceClient(server.Conn), Recorder: fleetv1.NewRecorderServiceClient(server.Conn),
 		Driver:     append(slices.Clone(cfg.Supervisor), driver.Verb),
 		Launcher:   launcher,
-		Workspaces: workspace.NewRegistry(filepath.Join(cfg.Dir, "repositories"), gitrepo.Git{Environ: cfg.Environ}, recovered.Lanes(), background),
+		Workspaces: workspace.NewRegistry(filepath.Join(cfg.Dir, "repositories"), git, recovered.Lanes(), background),
+		Connectors: &forge.Connectors{Keyring: cfg.Keyring},
 		Ports:      &assignment.Ports{},
 		Freight:    assignment.NewFreight(),
 		Health:     &assignment.Health{Dir: cfg.Dir, Changed: changed},

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
-	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/services/drainboard/internal/local"
 	"github.com/drainboard/drainboard/services/drainboard/internal/planfile"
 )
 
@@ -98,7 +98,7 @@ func (a *app) locateRepository(ctx context.Context, workspace *v1.Workspace, dir
 	if workspace.Repository = path; !filepath.IsAbs(path) || a.connection != nil && !a.serverIsLocal() {
 		return nil
 	}
-	info, err := gitrepo.Inspect(ctx, workspace)
+	info, err := local.Git().Inspect(ctx, workspace)
 	if info.Root != "" {
 		workspace.Repository = info.Root
 	}

@@ -59,7 +59,7 @@ func (a *app) rootCommand(extra []*cobra.Command) *cobra.Command {
 	section("Work", a.drainCommand(), a.pauseCommand(), a.tickCommand(), a.statusCommand(), a.inboxCommand(), a.scoutCommand())
 	section("Agents", a.agentCommand(), a.capabilityCommand(), a.promptTemplateCommand(), a.workCommand())
 	section("History", a.reportCommand(), a.runCommand(), a.logsCommand(), a.eventsCommand())
-	section("Server", append(extra, a.mcpCommand(), a.tokenCommand(), a.whoamiCommand(), a.tenantCommand())...)
+	section("Server", append(extra, a.connectCommand(), a.mcpCommand(), a.tokenCommand(), a.whoamiCommand(), a.tenantCommand())...)
 	root.AddCommand(a.versionCommand())
 	markFailures(root)
 	return root

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/gitrepo"
+	"github.com/drainboard/drainboard/services/drainboard/internal/local"
 )
 
 // The free space below which the database and a few lanes may not fit, and below which they will not.
@@ -35,7 +36,7 @@ func (m Machine) Examine(ctx context.Context, board *v1.Board, agents []*v1.Agen
 	findings := []Finding{Find("git", OK, "version %s", version), m.disk()}
 	lane := lane{machine: m, workspace: board.GetWorkspace()}
 	if lane.workspace != nil {
-		if lane.repository, err = gitrepo.Inspect(ctx, lane.workspace); err != nil {
+		if lane.repository, err = local.Git().Inspect(ctx, lane.workspace); err != nil {
 			findings = append(findings, Find("repository", Fatal, "%v", err))
 		} else {
 			findings = append(findings, lane.target())

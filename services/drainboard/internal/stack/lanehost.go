@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/drainboard/drainboard/pkg/telemetry"
+	"github.com/drainboard/drainboard/services/drainboard/internal/local"
 	"github.com/drainboard/drainboard/services/lanemanager"
 )
 
@@ -37,7 +38,7 @@ func (h laneHost) run(ctx context.Context, t *telemetry.Telemetry) error {
 		return err
 	}
 	return lanemanager.Run(ctx, lanemanager.Config{
-		Server: h.server, Token: h.token, Dir: filepath.Join(h.home, "host"), Home: h.home,
+		Server: h.server, Token: h.token, Dir: filepath.Join(h.home, "host"), Home: h.home, Keyring: local.Keyring(h.home),
 		Name: h.HostName, Capacity: int(h.Capacity), Confinement: h.Confinement,
 		Supervisor: []string{self, SuperviseVerb}, Environ: laneEnviron(), Telemetry: t, Connected: h.connected,
 	})

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/drainboard/drainboard/pkg/forge"
 	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
 	"github.com/drainboard/drainboard/pkg/telemetry"
@@ -37,6 +38,7 @@ type Host struct {
 	Driver     []string
 	Launcher   *supervisor.Launcher
 	Workspaces *workspace.Registry
+	Connectors *forge.Connectors
 	Ports      *Ports
 	Freight    *Freight
 	Health     *Health

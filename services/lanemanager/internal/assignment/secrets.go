@@ -10,8 +10,13 @@ import (
 	"github.com/drainboard/drainboard/services/lanemanager/internal/redact"
 )
 
-// Secrets are the values to mask in all that comes of the assignment: its token, and those of SecretVariables.
+// Secrets are the values to mask in all that comes of the assignment: LaneSecrets, and the host's forge tokens.
 func (a *Assignment) Secrets(more ...string) redact.Secrets {
+	return append(a.LaneSecrets(more...), a.Host.Connectors.Tokens()...)
+}
+
+// LaneSecrets are those that a process in a lane may be told to mask: the run's token, and those of SecretVariables.
+func (a *Assignment) LaneSecrets(more ...string) redact.Secrets {
 	return append(slices.Concat(slices.Collect(maps.Values(a.SecretVariables(more...)))...), a.GetRun().GetToken())
 }
 
