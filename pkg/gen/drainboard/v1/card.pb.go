@@ -181,6 +181,10 @@ const (
 	WaitReason_WAIT_REASON_TARGET_RED WaitReason = 36
 	// It waits for the other cards of its wave.
 	WaitReason_WAIT_REASON_WAVE WaitReason = 37
+	// Parked: its pull request was closed without a merge.
+	WaitReason_WAIT_REASON_PULL_REQUEST_CLOSED WaitReason = 50
+	// It is ready, and the workspace's base is being merged into the target first.
+	WaitReason_WAIT_REASON_FOLLOWING_BASE WaitReason = 51
 )
 
 // Enum value maps for WaitReason.
@@ -224,6 +228,8 @@ var (
 		35: "WAIT_REASON_GATE",
 		36: "WAIT_REASON_TARGET_RED",
 		37: "WAIT_REASON_WAVE",
+		50: "WAIT_REASON_PULL_REQUEST_CLOSED",
+		51: "WAIT_REASON_FOLLOWING_BASE",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED":         0,
@@ -264,6 +270,8 @@ var (
 		"WAIT_REASON_GATE":                35,
 		"WAIT_REASON_TARGET_RED":          36,
 		"WAIT_REASON_WAVE":                37,
+		"WAIT_REASON_PULL_REQUEST_CLOSED": 50,
+		"WAIT_REASON_FOLLOWING_BASE":      51,
 	}
 )
 
@@ -545,7 +553,9 @@ type Card struct {
 	// How many children its split has made.
 	SplitCount int32 `protobuf:"varint,74,opt,name=split_count,json=splitCount,proto3" json:"split_count,omitempty"`
 	// Whether its outside agent has handed in work that waits for a lane. That work is kept even if the run is stopped.
-	Cited         bool `protobuf:"varint,75,opt,name=cited,proto3" json:"cited,omitempty"`
+	Cited bool `protobuf:"varint,75,opt,name=cited,proto3" json:"cited,omitempty"`
+	// Its latest pull request.
+	PullRequest   *PullRequest `protobuf:"bytes,60,opt,name=pull_request,json=pullRequest,proto3" json:"pull_request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1005,6 +1015,13 @@ func (x *Card) GetCited() bool {
 		return x.Cited
 	}
 	return false
+}
+
+func (x *Card) GetPullRequest() *PullRequest {
+	if x != nil {
+		return x.PullRequest
+	}
+	return nil
 }
 
 // Why a card is not running.
@@ -1902,7 +1919,7 @@ var File_drainboard_v1_card_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\n" +
-	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x98\x16\n" +
+	"\x18drainboard/v1/card.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/board.proto\x1a\x1ddrainboard/v1/criterion.proto\x1a\x19drainboard/v1/forge.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x19drainboard/v1/rules.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdd\x16\n" +
 	"\x04Card\x12\"\n" +
 	"\x03key\x18\x01 \x01(\tB\x10\xe2A\x01\x05\xbaH\t\xd8\x01\x01r\x04\x88\x80\x19\x01R\x03key\x12\x1e\n" +
 	"\x05title\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\x05title\x12\"\n" +
@@ -1981,7 +1998,8 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\fanswer_heard\x18I \x01(\bB\x04\xe2A\x01\x03R\vanswerHeard\x12%\n" +
 	"\vsplit_count\x18J \x01(\x05B\x04\xe2A\x01\x03R\n" +
 	"splitCount\x12\x1a\n" +
-	"\x05cited\x18K \x01(\bB\x04\xe2A\x01\x03R\x05cited\x1aN\n" +
+	"\x05cited\x18K \x01(\bB\x04\xe2A\x01\x03R\x05cited\x12C\n" +
+	"\fpull_request\x18< \x01(\v2\x1a.drainboard.v1.PullRequestB\x04\xe2A\x01\x03R\vpullRequest\x1aN\n" +
 	"\n" +
 	"UsageEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
@@ -2085,7 +2103,7 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x11CARD_STATE_FAILED\x10\x05\x12\x17\n" +
 	"\x13CARD_STATE_CANCELED\x10\x06\x12\x17\n" +
 	"\x13CARD_STATE_REJECTED\x10\a\x12\x1c\n" +
-	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\xce\b\n" +
+	"\x18CARD_STATE_AUTH_REQUIRED\x10\b*\x93\t\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
@@ -2126,7 +2144,9 @@ const file_drainboard_v1_card_proto_rawDesc = "" +
 	"\x16WAIT_REASON_DAY_BUDGET\x10\"\x12\x14\n" +
 	"\x10WAIT_REASON_GATE\x10#\x12\x1a\n" +
 	"\x16WAIT_REASON_TARGET_RED\x10$\x12\x14\n" +
-	"\x10WAIT_REASON_WAVE\x10%*\xcd\x01\n" +
+	"\x10WAIT_REASON_WAVE\x10%\x12#\n" +
+	"\x1fWAIT_REASON_PULL_REQUEST_CLOSED\x102\x12\x1e\n" +
+	"\x1aWAIT_REASON_FOLLOWING_BASE\x103*\xcd\x01\n" +
 	"\fLandingStage\x12\x1d\n" +
 	"\x19LANDING_STAGE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14LANDING_STAGE_QUEUED\x10\x01\x12\x18\n" +
@@ -2180,10 +2200,11 @@ var file_drainboard_v1_card_proto_goTypes = []any{
 	(Complexity)(0),               // 20: drainboard.v1.Complexity
 	(*Outcome)(nil),               // 21: drainboard.v1.Outcome
 	(*Trial)(nil),                 // 22: drainboard.v1.Trial
-	(*Declaration)(nil),           // 23: drainboard.v1.Declaration
-	(*Contract)(nil),              // 24: drainboard.v1.Contract
-	(*Usage)(nil),                 // 25: drainboard.v1.Usage
-	(*Conversation)(nil),          // 26: drainboard.v1.Conversation
+	(*PullRequest)(nil),           // 23: drainboard.v1.PullRequest
+	(*Declaration)(nil),           // 24: drainboard.v1.Declaration
+	(*Contract)(nil),              // 25: drainboard.v1.Contract
+	(*Usage)(nil),                 // 26: drainboard.v1.Usage
+	(*Conversation)(nil),          // 27: drainboard.v1.Conversation
 }
 var file_drainboard_v1_card_proto_depIdxs = []int32{
 	16, // 0: drainboard.v1.Card.criteria:type_name -> drainboard.v1.Criterion
@@ -2207,24 +2228,25 @@ var file_drainboard_v1_card_proto_depIdxs = []int32{
 	15, // 18: drainboard.v1.Card.conversations:type_name -> drainboard.v1.Card.ConversationsEntry
 	22, // 19: drainboard.v1.Card.trial:type_name -> drainboard.v1.Trial
 	13, // 20: drainboard.v1.Card.wave:type_name -> drainboard.v1.Seat
-	1,  // 21: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
-	23, // 22: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
-	19, // 23: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
-	2,  // 24: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
-	8,  // 25: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
-	18, // 26: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
-	16, // 27: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
-	18, // 28: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
-	3,  // 29: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
-	18, // 30: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
-	24, // 31: drainboard.v1.Seat.contract:type_name -> drainboard.v1.Contract
-	25, // 32: drainboard.v1.Card.UsageEntry.value:type_name -> drainboard.v1.Usage
-	26, // 33: drainboard.v1.Card.ConversationsEntry.value:type_name -> drainboard.v1.Conversation
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	23, // 21: drainboard.v1.Card.pull_request:type_name -> drainboard.v1.PullRequest
+	1,  // 22: drainboard.v1.Wait.reason:type_name -> drainboard.v1.WaitReason
+	24, // 23: drainboard.v1.Handoff.declaration:type_name -> drainboard.v1.Declaration
+	19, // 24: drainboard.v1.Handoff.references:type_name -> drainboard.v1.Reference
+	2,  // 25: drainboard.v1.Landing.stage:type_name -> drainboard.v1.LandingStage
+	8,  // 26: drainboard.v1.Landing.permit:type_name -> drainboard.v1.Permit
+	18, // 27: drainboard.v1.Delivery.deliver_time:type_name -> google.protobuf.Timestamp
+	16, // 28: drainboard.v1.Waiver.criterion:type_name -> drainboard.v1.Criterion
+	18, // 29: drainboard.v1.Waiver.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 30: drainboard.v1.Decision.verdict:type_name -> drainboard.v1.Verdict
+	18, // 31: drainboard.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	25, // 32: drainboard.v1.Seat.contract:type_name -> drainboard.v1.Contract
+	26, // 33: drainboard.v1.Card.UsageEntry.value:type_name -> drainboard.v1.Usage
+	27, // 34: drainboard.v1.Card.ConversationsEntry.value:type_name -> drainboard.v1.Conversation
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_card_proto_init() }
@@ -2234,6 +2256,7 @@ func file_drainboard_v1_card_proto_init() {
 	}
 	file_drainboard_v1_board_proto_init()
 	file_drainboard_v1_criterion_proto_init()
+	file_drainboard_v1_forge_proto_init()
 	file_drainboard_v1_outcome_proto_init()
 	file_drainboard_v1_reference_proto_init()
 	file_drainboard_v1_rules_proto_init()

@@ -163,7 +163,9 @@ type PullRequest struct {
 	// The ids of the requests for changes that the card's agent has been given.
 	HeardReviews []string `protobuf:"bytes,7,rep,name=heard_reviews,json=heardReviews,proto3" json:"heard_reviews,omitempty"`
 	// A digest of its checks and reviews when the forge last refused to merge it.
-	RefusedAt     string `protobuf:"bytes,8,opt,name=refused_at,json=refusedAt,proto3" json:"refused_at,omitempty"`
+	RefusedAt string `protobuf:"bytes,8,opt,name=refused_at,json=refusedAt,proto3" json:"refused_at,omitempty"`
+	// The card's candidate that `pushed_commit` holds.
+	Candidate     string `protobuf:"bytes,9,opt,name=candidate,proto3" json:"candidate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,10 +256,17 @@ func (x *PullRequest) GetRefusedAt() string {
 	return ""
 }
 
+func (x *PullRequest) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
 // How a target that was made from a base keeps up with that base.
 type FeatureBranch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The commit of the base at the last look.
+	// The commit of the base that was last merged, or found to conflict or to fail the check.
 	BaseCommit string `protobuf:"bytes,1,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
 	// The commit of the target after the last look.
 	TargetCommit string `protobuf:"bytes,2,opt,name=target_commit,json=targetCommit,proto3" json:"target_commit,omitempty"`
@@ -514,7 +523,7 @@ const file_drainboard_v1_forge_proto_rawDesc = "" +
 	"repository\x18\x03 \x01(\tBr\xbaHo\xba\x01l\n" +
 	"\n" +
 	"repository\x12\x12must be OWNER/NAME\x1aJthis.size() <= 1024 && this.matches('^([[:word:].-]+(/[[:word:].-]+)+)?$')R\n" +
-	"repository\"\x89\x02\n" +
+	"repository\"\xa7\x02\n" +
 	"\vPullRequest\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x125\n" +
@@ -524,7 +533,8 @@ const file_drainboard_v1_forge_proto_rawDesc = "" +
 	"\achecked\x18\x06 \x01(\bR\achecked\x12#\n" +
 	"\rheard_reviews\x18\a \x03(\tR\fheardReviews\x12\x1d\n" +
 	"\n" +
-	"refused_at\x18\b \x01(\tR\trefusedAt\"\xdd\x02\n" +
+	"refused_at\x18\b \x01(\tR\trefusedAt\x12\x1c\n" +
+	"\tcandidate\x18\t \x01(\tR\tcandidate\"\xdd\x02\n" +
 	"\rFeatureBranch\x12\x1f\n" +
 	"\vbase_commit\x18\x01 \x01(\tR\n" +
 	"baseCommit\x12#\n" +

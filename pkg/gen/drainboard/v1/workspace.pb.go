@@ -32,6 +32,8 @@ const (
 	LandingMode_LANDING_MODE_LEAVE LandingMode = 1
 	// Merge it into the target.
 	LandingMode_LANDING_MODE_MERGE LandingMode = 2
+	// Open a pull request for it, for a person to merge.
+	LandingMode_LANDING_MODE_PR LandingMode = 3
 )
 
 // Enum value maps for LandingMode.
@@ -40,11 +42,13 @@ var (
 		0: "LANDING_MODE_UNSPECIFIED",
 		1: "LANDING_MODE_LEAVE",
 		2: "LANDING_MODE_MERGE",
+		3: "LANDING_MODE_PR",
 	}
 	LandingMode_value = map[string]int32{
 		"LANDING_MODE_UNSPECIFIED": 0,
 		"LANDING_MODE_LEAVE":       1,
 		"LANDING_MODE_MERGE":       2,
+		"LANDING_MODE_PR":          3,
 	}
 )
 
@@ -193,7 +197,7 @@ type Workspace struct {
 	Repository string `protobuf:"bytes,1,opt,name=repository,proto3" json:"repository,omitempty"`
 	// The branch that work lands on. When empty, the first run fills in the repository's default branch.
 	Target string `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
-	// The branch that the target is made from, if the target does not exist yet.
+	// The branch that the target is made from, if the target does not exist yet. It is merged into the target as it moves.
 	Base string `protobuf:"bytes,3,opt,name=base,proto3" json:"base,omitempty"`
 	// For a path: the remote of that repository to fetch from and land on.
 	Remote string `protobuf:"bytes,4,opt,name=remote,proto3" json:"remote,omitempty"`
@@ -224,7 +228,9 @@ type Workspace struct {
 	// How a card's work is put on the target.
 	Style MergeStyle `protobuf:"varint,17,opt,name=style,proto3,enum=drainboard.v1.MergeStyle" json:"style,omitempty"`
 	// Globs of test files and their fixtures, besides those with the usual names, for evidence gates.
-	TestFiles     []string `protobuf:"bytes,18,rep,name=test_files,json=testFiles,proto3" json:"test_files,omitempty"`
+	TestFiles []string `protobuf:"bytes,18,rep,name=test_files,json=testFiles,proto3" json:"test_files,omitempty"`
+	// The forge through which work is merged. Landing mode `pr` implies one, and `{}` has it worked out.
+	Forge         *Forge `protobuf:"bytes,30,opt,name=forge,proto3" json:"forge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -385,6 +391,13 @@ func (x *Workspace) GetTestFiles() []string {
 	return nil
 }
 
+func (x *Workspace) GetForge() *Forge {
+	if x != nil {
+		return x.Forge
+	}
+	return nil
+}
+
 // The models of one agent. An empty one leaves the agent's own.
 type Models struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -453,7 +466,7 @@ var File_drainboard_v1_workspace_proto protoreflect.FileDescriptor
 
 const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddrainboard/v1/workspace.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/rules.proto\"\xcb\t\n" +
+	"\x1ddrainboard/v1/workspace.proto\x12\rdrainboard.v1\x1a\x1bbuf/validate/validate.proto\x1a\x19drainboard/v1/forge.proto\x1a\x19drainboard/v1/rules.proto\"\xf7\t\n" +
 	"\tWorkspace\x12\xf1\x02\n" +
 	"\n" +
 	"repository\x18\x01 \x01(\tB\xd0\x02\xbaH\xcc\x02\xba\x01\xad\x01\n" +
@@ -479,18 +492,20 @@ const file_drainboard_v1_workspace_proto_rawDesc = "" +
 	"\bwritable\x18\x10 \x03(\tB\x1c\xbaH\x19\x92\x01\x16\"\x14r\x122\x10^(/|~/)[^\\x00]*$R\bwritable\x129\n" +
 	"\x05style\x18\x11 \x01(\x0e2\x19.drainboard.v1.MergeStyleB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05style\x12-\n" +
 	"\n" +
-	"test_files\x18\x12 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\ttestFiles\x1aP\n" +
+	"test_files\x18\x12 \x03(\tB\x0e\xbaH\v\x92\x01\b\"\x06r\x04\x98\x80\x19\x01R\ttestFiles\x12*\n" +
+	"\x05forge\x18\x1e \x01(\v2\x14.drainboard.v1.ForgeR\x05forge\x1aP\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
 	"\x05value\x18\x02 \x01(\v2\x15.drainboard.v1.ModelsR\x05value:\x028\x01\"g\n" +
 	"\x06Models\x12\x1b\n" +
 	"\x03low\x18\x01 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x03low\x12!\n" +
 	"\x06medium\x18\x02 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x06medium\x12\x1d\n" +
-	"\x04high\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x04high*[\n" +
+	"\x04high\x18\x03 \x01(\tB\t\xbaH\x06r\x04\xb8\x80\x19\x01R\x04high*p\n" +
 	"\vLandingMode\x12\x1c\n" +
 	"\x18LANDING_MODE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12LANDING_MODE_LEAVE\x10\x01\x12\x16\n" +
-	"\x12LANDING_MODE_MERGE\x10\x02*r\n" +
+	"\x12LANDING_MODE_MERGE\x10\x02\x12\x13\n" +
+	"\x0fLANDING_MODE_PR\x10\x03*r\n" +
 	"\vConfinement\x12\x1b\n" +
 	"\x17CONFINEMENT_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14CONFINEMENT_STANDARD\x10\x01\x12\x16\n" +
@@ -524,18 +539,20 @@ var file_drainboard_v1_workspace_proto_goTypes = []any{
 	(*Workspace)(nil), // 3: drainboard.v1.Workspace
 	(*Models)(nil),    // 4: drainboard.v1.Models
 	nil,               // 5: drainboard.v1.Workspace.ModelsEntry
+	(*Forge)(nil),     // 6: drainboard.v1.Forge
 }
 var file_drainboard_v1_workspace_proto_depIdxs = []int32{
 	0, // 0: drainboard.v1.Workspace.landing:type_name -> drainboard.v1.LandingMode
 	5, // 1: drainboard.v1.Workspace.models:type_name -> drainboard.v1.Workspace.ModelsEntry
 	1, // 2: drainboard.v1.Workspace.confinement:type_name -> drainboard.v1.Confinement
 	2, // 3: drainboard.v1.Workspace.style:type_name -> drainboard.v1.MergeStyle
-	4, // 4: drainboard.v1.Workspace.ModelsEntry.value:type_name -> drainboard.v1.Models
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	6, // 4: drainboard.v1.Workspace.forge:type_name -> drainboard.v1.Forge
+	4, // 5: drainboard.v1.Workspace.ModelsEntry.value:type_name -> drainboard.v1.Models
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_v1_workspace_proto_init() }
@@ -543,6 +560,7 @@ func file_drainboard_v1_workspace_proto_init() {
 	if File_drainboard_v1_workspace_proto != nil {
 		return
 	}
+	file_drainboard_v1_forge_proto_init()
 	file_drainboard_v1_rules_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -35,11 +35,16 @@ func (s Service) NextWork(ctx context.Context, request *fleetv1.NextWorkRequest)
 	if err != nil {
 		return nil, err
 	}
+	if follow, err := landing.Follows(ctx, r, scene); err != nil {
+		return nil, err
+	} else if follow {
+		toLand, response.Landing = "", &fleetv1.Claimable{}
+	}
 	toRun := slices.DeleteFunc(scene.InStep(rules.StepCited, rules.StepRecheck, rules.StepJudge), func(key string) bool {
 		_, _, ok := scene.TakeLane(key)
 		return !ok
 	})
-	if request.GetManual() || rules.Starting(scene.Board) {
+	if request.GetManual() || rules.Starting(scene.Board) && rules.WhyFollowing(scene.Board) == nil {
 		picked, err := pick(ctx, r, scene)
 		if err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ func (tx *Tx) watch(card *v1.Card) {
 		Id: card.GetLanding().GetAssignment(), Host: card.GetLanding().GetHost(),
 		Task: &fleetv1.Assignment_Watch{Watch: &fleetv1.WatchTask{
 			Workspace: tx.Board.GetWorkspace(), Handoff: card.GetHandoff(),
-			Obstructed: rules.Obstructed(card), Look: card.GetLanding().GetLooking(), RedCommit: card.GetLanding().GetRedCommit(),
+			Forge: rules.ForgeWatch(tx.Board, card), Obstructed: rules.Obstructed(card) && !rules.Withheld(card), Look: card.GetLanding().GetLooking(), RedCommit: card.GetLanding().GetRedCommit(),
 		}},
 	})
 }
@@ -48,6 +48,9 @@ func (tx *Tx) saveAssignments(ctx context.Context, dirty []*tracked) error {
 		if id := t.before.GetLanding().GetAssignment(); id != "" && id != t.card.GetLanding().GetAssignment() {
 			ended = append(ended, id)
 		}
+	}
+	if id := tx.locked.board.GetFeature().GetAssignment(); id != "" && id != tx.Board.GetFeature().GetAssignment() {
+		ended = append(ended, id)
 	}
 	if err := tx.savePermits(ctx, dirty); err != nil {
 		return err

@@ -109,7 +109,7 @@ func (l *lockedBoard) save(ctx context.Context) error {
 	}
 	return l.Queries.SaveBoard(ctx, store.SaveBoardParams{
 		Tenant: l.Tenant, Board: l.Key, Data: database.Encode(l.board),
-		Starting: rules.Starting(l.board), Sequence: l.sequence, CardsMade: l.cardsMade,
+		Starting: rules.Starting(l.board), FollowAt: rules.FollowAt(l.board), Sequence: l.sequence, CardsMade: l.cardsMade,
 	})
 }
 

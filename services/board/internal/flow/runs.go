@@ -136,3 +136,9 @@ func (tx *Tx) saveRuns(ctx context.Context) error {
 	}
 	return tx.Queries.CreateRuns(ctx, opened)
 }
+
+// Observed returns the criteria's results in the run that made a card's handoff, which a gate's run may have followed.
+func (tx *Tx) Observed(ctx context.Context, card *v1.Card) ([]*v1.CriterionResult, error) {
+	run, err := tx.run(ctx, card.GetHandoff().GetRun())
+	return run.GetOutcome().GetCriteria(), err
+}

@@ -21,12 +21,14 @@ func (tx *Tx) SetBoard(ctx context.Context, next *v1.Board, path string, problem
 	rules.CheckGlobs(next.GetWorkspace().GetTestFiles(), path+".workspace.test_files", problems)
 	tx.Board = next
 	if before == nil {
+		next.Feature = nil
 		next.Runner, next.CreateTime, next.Etag = rules.NewRunner(), tx.Now, nextEtag("")
 		tx.Emit("board.created", nil, "created")
 		return nil
 	}
 	next.Spend, next.OpenWaves = before.GetSpend(), before.GetOpenWaves()
 	next.Runner, next.CreateTime, next.Etag = before.GetRunner(), before.GetCreateTime(), before.GetEtag()
+	next.Feature = rules.KeepFeature(before, next)
 	changed := ChangedFields(before, next)
 	if len(changed) == 0 {
 		return nil

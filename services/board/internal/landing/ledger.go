@@ -45,6 +45,9 @@ func batchOf(ctx context.Context, tx *flow.Tx, card *v1.Card) ([]*v1.Card, error
 
 // OpenLanding gives a lane host the card whose turn it is, with all that can land beside it.
 func (l Ledger) OpenLanding(ctx context.Context, request *fleetv1.OpenLandingRequest) (*fleetv1.OpenLandingResponse, error) {
+	if request.GetCard() == "" {
+		return &fleetv1.OpenLandingResponse{}, l.openFollowing(ctx, request)
+	}
 	err := l.Flow.WriteCard(ctx, request.GetBoard(), request.GetCard(), "", func(ctx context.Context, tx *flow.Tx, card *v1.Card) error {
 		scene, err := tx.Scene(ctx, tx.Board)
 		if err != nil {
@@ -59,6 +62,11 @@ func (l Ledger) OpenLanding(ctx context.Context, request *fleetv1.OpenLandingReq
 		}
 		id, batch := uuid.NewString(), rules.Batch(tx.Board, queue)
 		task := tx.OpenLanding(batch, id, request.GetHost())
+		if task.Forge = rules.ForgeLanding(tx.Board, batch); task.GetForge() != nil {
+			if task.Forge.Criteria, err = tx.Observed(ctx, batch[0]); err != nil {
+				return err
+			}
+		}
 		tx.Assign(batch[0], &fleetv1.Assignment{Id: id, Host: request.GetHost(), Task: &fleetv1.Assignment_Land{Land: task}})
 		return nil
 	})
@@ -84,6 +92,9 @@ func (l Ledger) GrantPermit(ctx context.Context, request *fleetv1.GrantPermitReq
 
 // ReclaimLanding takes a landing or a watch from a silent host.
 func (l Ledger) ReclaimLanding(ctx context.Context, request *fleetv1.ReclaimLandingRequest) (*fleetv1.ReclaimLandingResponse, error) {
+	if ended, err := l.endFollowing(ctx, request.GetAssignment(), nil); ended || err != nil {
+		return &fleetv1.ReclaimLandingResponse{}, err
+	}
 	err := l.Flow.WriteAssignment(ctx, request.GetAssignment(), "", func(ctx context.Context, tx *flow.Tx, card *v1.Card) error {
 		if rules.StepOf(tx.Board, card) == rules.StepLanding {
 			tx.Requeue(card, "its lane host went silent")
@@ -100,6 +111,10 @@ func (l Ledger) ReclaimLanding(ctx context.Context, request *fleetv1.ReclaimLand
 
 // SettleLanding ends a landing or a watch with what its host saw.
 func (l Ledger) SettleLanding(ctx context.Context, request *fleetv1.SettleLandingRequest) (*fleetv1.SettleLandingResponse, error) {
+	if request.GetFeature() != nil {
+		_, err := l.endFollowing(ctx, request.GetAssignment(), request.GetFeature())
+		return &fleetv1.SettleLandingResponse{}, err
+	}
 	err := l.Flow.WriteAssignment(ctx, request.GetAssignment(), request.GetHost(), func(ctx context.Context, tx *flow.Tx, card *v1.Card) error {
 		batch, err := batchOf(ctx, tx, card)
 		tx.Settle(batch, request.GetSettlements())

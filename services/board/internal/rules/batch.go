@@ -20,7 +20,7 @@ func Batch(b *v1.Board, queue []*v1.Card) []*v1.Card {
 	first := queue[0]
 	permit, wave := first.GetLanding().GetPermit(), first.GetWave().GetKey()
 	batch := slices.DeleteFunc(slices.Clone(queue), func(c *v1.Card) bool {
-		together := permit != nil || wave != "" || Merges(b, first) && Merges(b, c)
+		together := permit != nil || wave != "" || Merges(b, first) && Merges(b, c) && !throughForge(b)
 		return c != first && (!together || c.GetWave().GetKey() != wave || !proto.Equal(c.GetLanding().GetPermit(), permit))
 	})
 	if permit == nil && wave == "" {

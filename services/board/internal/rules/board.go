@@ -51,6 +51,7 @@ func CheckBoard(b *v1.Board, path string, problems *rpc.Violations) {
 	if _, err := texttemplate.New("prompt").Parse(b.GetWorkspace().GetPromptTemplate()); err != nil {
 		problems.Add(path+".workspace.prompt_template", "%v", err)
 	}
+	checkForge(b, path, problems)
 	drainable := columnIndex(b, b.GetDrainable())
 	if b.GetDrainable() != "" && drainable < 0 {
 		problems.Add(path+".drainable", "%s", noSuchColumn(b, b.GetDrainable()))

@@ -120,6 +120,9 @@ func (ch *Change) deliver(c *v1.Card, commit string) {
 	} else {
 		c.Delivery.Commit, c.Delivery.Candidate, c.Delivery.Target = commit, c.GetHandoff().GetCommit(), ch.Board.GetWorkspace().GetTarget()
 		ch.Board.Runner.Streak = nil
+		if hasForge(ch.Board) {
+			ch.oweLook(false)
+		}
 		ch.Emit("card.delivered", c, "landed on %s at %.12s", c.GetDelivery().GetTarget(), commit)
 	}
 	ch.resume()

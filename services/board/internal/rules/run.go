@@ -80,7 +80,7 @@ func Task(c *v1.Card, run *v1.Run, agent *v1.Agent, blockers []*v1.Card) *fleetv
 	task := &fleetv1.RunTask{
 		Column: run.GetColumn(), Contract: run.GetContract(), Handoff: c.GetHandoff(), Feedback: feedback(c, 0),
 		BaseCommit: c.GetWave().GetBaseCommit(), BaseRef: c.GetWave().GetBaseRef(),
-		CitedCommit: run.GetCitation().GetCommit(), Declaration: run.GetCitation().GetDeclaration(),
+		PullRequest: c.GetPullRequest(), CitedCommit: run.GetCitation().GetCommit(), Declaration: run.GetCitation().GetDeclaration(),
 	}
 	if agent != nil {
 		task.Agent = Equip(agent, run.GetContract())

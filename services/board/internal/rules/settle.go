@@ -26,7 +26,9 @@ func (ch *Change) settleLanding(c *v1.Card, request *fleetv1.Settlement) {
 		ch.Emit("landing.flaky", c, "%s", request.GetFlaky())
 	}
 	landing.Branch = cmp.Or(seen.GetBranch(), landing.GetBranch())
+	ch.notePullRequest(c, seen.GetForge().GetPullRequest())
 	switch result := seen.GetResult(); {
+	case ch.settleAtForge(c, request):
 	case result == fleetv1.LandingResult_LANDING_RESULT_LANDED:
 		landing.Stage = stageLanded
 		ch.deliver(c, seen.GetCommit())
@@ -51,8 +53,8 @@ func (ch *Change) settleLanding(c *v1.Card, request *fleetv1.Settlement) {
 		ch.failLanding(c, request)
 	default:
 		landing.Stage = stageHeld
-		ch.park(c, v1.WaitReason_WAIT_REASON_LANDING_REFUSED, "%s; its work is kept at %s: remove the cause, then run `drainboard card land %s`",
-			request.GetMessage(), c.GetHandoff().GetRef(), key)
+		ch.park(c, v1.WaitReason_WAIT_REASON_LANDING_REFUSED, "%s; its work is kept at %s: remove the cause, then run `drainboard card %s %s`",
+			request.GetMessage(), c.GetHandoff().GetRef(), landAgain(ch.Board, c), key)
 	}
 }
 

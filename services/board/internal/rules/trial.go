@@ -134,7 +134,7 @@ func (s *Scene) whyUnjudged(name string) *v1.Wait {
 
 // Busy reports whether anything that is active will go on with no person's help.
 func (s *Scene) Busy() bool {
-	return slices.ContainsFunc(s.Active, func(claim Claim) bool {
+	return s.following() || slices.ContainsFunc(s.Active, func(claim Claim) bool {
 		why := s.whyUnjudged(claim.Agent)
 		return claim.Step != StepJudge || why == nil || why.GetReason() == v1.WaitReason_WAIT_REASON_USAGE_LIMIT || why.GetReason() == v1.WaitReason_WAIT_REASON_AT_CAPACITY
 	})

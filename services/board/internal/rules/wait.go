@@ -63,7 +63,7 @@ func (s *Scene) WhyWaiting(c *v1.Card, unmet Unmet) *v1.Wait {
 			wait(v1.WaitReason_WAIT_REASON_UNCLAIMED, "it is ready, and waits for an outside agent to claim it: check that one is running"))
 	}
 	return cmp.Or(
-		WhyDaySpent(s.Board, s.Now), s.whyUnstaffed(JobOf(c)), s.whyAreaBusy(c.GetKey(), c.GetAreas()), s.whyNotStarting(), s.whyNoHost(), s.whyFull(JobOf(c)),
+		WhyDaySpent(s.Board, s.Now), s.whyUnstaffed(JobOf(c)), s.whyAreaBusy(c.GetKey(), c.GetAreas()), s.whyNotStarting(), s.whyNoHost(), WhyFollowing(s.Board), s.whyFull(JobOf(c)),
 		wait(v1.WaitReason_WAIT_REASON_AT_CAPACITY, "it is ready, and starts when its turn comes"),
 	)
 }
@@ -91,7 +91,7 @@ func (s *Scene) Problems() []string {
 			waits = append(waits, why)
 		}
 	}
-	var problems []string
+	problems := featureProblems(s.Board)
 	for _, name := range slices.Sorted(maps.Keys(s.Board.GetRunner().GetPausedAgents())) {
 		if pause := pauseOf(s.Board, name, s.Now); pause != nil {
 			problems = append(problems, pause.GetMessage())

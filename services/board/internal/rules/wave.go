@@ -14,7 +14,7 @@ import (
 
 // OpenWave seats cards in a new wave, and pins their contracts.
 func (ch *Change) OpenWave(wave *v1.Wave, cards []*v1.Card) error {
-	if err := requireWorkspace(ch.Board); err != nil {
+	if err := cmp.Or(requireWorkspace(ch.Board), refuseForge(ch.Board)); err != nil {
 		return err
 	}
 	for i, c := range cards {

@@ -80,6 +80,8 @@ SELECT b.tenant_id, b.key FROM board.boards b WHERE b.starting AND EXISTS (
     SELECT FROM board.cards c WHERE c.tenant_id = b.tenant_id AND c.board = b.key AND c.step = 'run' AND c.unmet = 0
 )
 UNION
+SELECT tenant_id, key FROM board.boards WHERE follow_at BETWEEN 1 AND extract(epoch FROM now())
+UNION
 SELECT tenant_id, board FROM board.cards
 WHERE (step IN ('running', 'outside', 'cited', 'landing', 'settle', 'look') OR (step IN ('recheck', 'judge', 'land') AND unmet = 0))
     AND step IN ('recheck', 'judge', 'cited', 'land', 'settle')
@@ -137,13 +139,14 @@ func (q *Queries) ReserveBoard(ctx context.Context, tenant string, board string)
 }
 
 const saveBoard = `-- name: SaveBoard :exec
-UPDATE board.boards SET data = $1, starting = $2, sequence = $3, cards_made = $4
-WHERE tenant_id = $5 AND key = $6
+UPDATE board.boards SET data = $1, starting = $2, follow_at = $3, sequence = $4, cards_made = $5
+WHERE tenant_id = $6 AND key = $7
 `
 
 type SaveBoardParams struct {
 	Data      []byte
 	Starting  bool
+	FollowAt  int64
 	Sequence  int64
 	CardsMade int64
 	Tenant    string
@@ -154,6 +157,7 @@ func (q *Queries) SaveBoard(ctx context.Context, arg SaveBoardParams) error {
 	_, err := q.db.Exec(ctx, saveBoard,
 		arg.Data,
 		arg.Starting,
+		arg.FollowAt,
 		arg.Sequence,
 		arg.CardsMade,
 		arg.Tenant,

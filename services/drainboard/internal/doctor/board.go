@@ -1,9 +1,11 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/spelling"
 )
 
 // Workflow says where a board's cards will have to wait for a person or an outside agent. The agents are
@@ -21,8 +23,9 @@ func Workflow(board *v1.Board, agents []*v1.Agent) []Finding {
 		findings = append(findings, stops(board, column)...)
 	}
 	if workspace := board.GetWorkspace(); workspace != nil && workspace.GetLanding() != v1.LandingMode_LANDING_MODE_MERGE {
-		findings = append(findings, Find("landing", Warning, "landing is `leave`, so each card, and all that it blocks, will wait for a person "+
-			"to merge its branch or run `drainboard card land`: set `landing: merge` to drain unattended"))
+		findings = append(findings, Find("landing", Warning, "landing is `%s`, so each card, and all that it blocks, will wait for a person "+
+			"to merge its branch or run `drainboard card land`: set `landing: merge` to drain unattended",
+			spelling.Word(cmp.Or(workspace.GetLanding(), v1.LandingMode_LANDING_MODE_LEAVE))))
 	}
 	return findings
 }

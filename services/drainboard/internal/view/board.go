@@ -84,6 +84,9 @@ func workspace(w *v1.Workspace) *table {
 	t.fact("Remote", plain(w.GetRemote()))
 	t.fact("Landing", plain(spelling.Word(cmp.Or(w.GetLanding(), v1.LandingMode_LANDING_MODE_LEAVE))))
 	t.fact("Style", plain(spelling.Word(cmp.Or(w.GetStyle(), v1.MergeStyle_MERGE_STYLE_MERGE))))
+	if at := w.GetForge(); at != nil {
+		t.fact("Forge", plain(cmp.Or(phrases(" ", at.GetProvider(), at.GetUrl(), at.GetRepository()), "that of the remote")))
+	}
 	t.fact("Setup", plain(w.GetSetup()))
 	t.fact("Check", plain(w.GetCheck()))
 	t.fact("Test", plain(w.GetTest()))

@@ -103,6 +103,7 @@ func fourFacts(card *v1.Card, outcome *v1.Outcome) *table {
 	t := &table{}
 	t.fact("Agent exited", exited(outcome))
 	t.fact("Checks passed", checked(outcome))
+	t.fact("Pull request", pullRequest(card.GetPullRequest()))
 	t.fact("Commit landed", landed(card))
 	t.fact("Flaky check", cell{Attention, card.GetDelivery().GetFlaky()})
 	if card.GetState() == v1.CardState_CARD_STATE_COMPLETED && card.GetDelivery() == nil {

@@ -31,6 +31,7 @@ func (s Screen) Status(status *v1.BoardStatus, now time.Time) string {
 	if open := status.GetBoard().GetOpenWaves(); open > 0 {
 		t.fact("Open waves", plain(fmt.Sprint(open, ": see `drainboard wave list`")))
 	}
+	t.fact("Pull request", pullRequest(status.GetBoard().GetFeature().GetPullRequest()))
 	addSpend(t, status.GetBoard().GetSpend(), status.GetBoard().GetBudget(), now)
 	return s.Paint(Strong, "Board "+status.GetBoard().GetKey()) + when(status.GetIdle(), " is "+idleness(status)) + "\n" +
 		indent(s.table(t), "  ") + s.section("Working", s.table(working(status, nil))) + s.holdups(status)

@@ -38,6 +38,8 @@ type landing struct {
 	// refusal is why the last move failed, and unheard counts the pushes that got no answer.
 	refusal error
 	unheard int
+	// pull is the card's pull request, if it goes through a forge.
+	pull *v1.PullRequest
 }
 
 // Land does a landing. It keeps nothing across a restart, since every step can be asked of git or done again.
@@ -45,6 +47,10 @@ func Land(ctx context.Context, a *assignment.Assignment) {
 	task := a.GetLand()
 	l := &landing{Assignment: a, task: task, candidates: task.GetCandidates(), unsettled: task.GetPermit()}
 	defer a.Log.Ship(ctx)()
+	if task.GetFeature() != nil {
+		l.follow(ctx)
+		return
+	}
 	err := l.settle(ctx)
 	switch {
 	case ctx.Err() != nil:
@@ -52,6 +58,7 @@ func Land(ctx context.Context, a *assignment.Assignment) {
 		a.Forget(ctx)
 	default:
 		l.describe(err)
+		l.namePullRequest()
 		report(ctx, a, l.reports...)
 	}
 }
@@ -103,6 +110,9 @@ func (l *landing) attempt(ctx, stoppable context.Context) error {
 	tip, err := l.look(ctx)
 	if err != nil {
 		return err
+	}
+	if l.task.GetForge() != nil {
+		return l.throughForge(ctx, stoppable)
 	}
 	if permit := l.unsettled; permit != nil {
 		landed, err := l.workspace.Target.IsAncestor(ctx, permit.GetNewCommit(), tip)
@@ -174,6 +184,11 @@ func (l *landing) describe(err error) {
 	} else if assignment.DiskFull(err) {
 		l.Host.Health.Fail(err.Error() + ": make room on the lane host's disk")
 	}
-	seen.Message = assignment.Text(l.Secrets().Text(err.Error()))
+	seen.Message = sayable(l.Assignment, err.Error())
 	l.Log.Note("%s", seen.GetMessage())
+}
+
+// sayable makes the words of git or a forge fit to report.
+func sayable(a *assignment.Assignment, text string) string {
+	return assignment.Text(a.Secrets().Text(text))
 }

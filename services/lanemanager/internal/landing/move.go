@@ -25,13 +25,8 @@ const (
 // move gets a permit and uses it.
 func (l *landing) move(ctx, stoppable context.Context, move *v1.Permit) error {
 	target := l.workspace.Target
-	l.workspace.Pool.Warm(move.GetNewCommit())
-	_, err := assignment.Insist(stoppable, l.Assignment, l.Host.Fleet.RequestPermit,
-		&fleetv1.RequestPermitRequest{Assignment: l.GetId(), Host: l.Host.Name, Permit: move})
-	if status.Code(err) == codes.NotFound {
-		return errOver
-	} else if err != nil {
-		return fmt.Errorf("ask for a permit to move %s: %w", target.Name(), err)
+	if err := l.permit(stoppable, move); err != nil {
+		return err
 	}
 	l.refusal = target.Move(ctx, move, l.candidates[0].GetHandoff().GetRef(), "drainboard: land "+strings.Join(move.GetCards(), ", "))
 	if l.refusal == nil {
@@ -40,6 +35,18 @@ func (l *landing) move(ctx, stoppable context.Context, move *v1.Permit) error {
 	}
 	l.unsettled = move
 	return errLookAgain
+}
+
+func (l *landing) permit(ctx context.Context, move *v1.Permit) error {
+	l.workspace.Pool.Warm(move.GetNewCommit())
+	_, err := assignment.Insist(ctx, l.Assignment, l.Host.Fleet.RequestPermit,
+		&fleetv1.RequestPermitRequest{Assignment: l.GetId(), Host: l.Host.Name, Permit: move})
+	if status.Code(err) == codes.NotFound {
+		return errOver
+	} else if err != nil {
+		return fmt.Errorf("ask for a permit to move %s: %w", l.workspace.Target.Name(), err)
+	}
+	return nil
 }
 
 // retry follows a permit that did not land, and whose target has not moved. Its commit was checked before it was granted.

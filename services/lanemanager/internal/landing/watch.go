@@ -38,9 +38,12 @@ func Watch(ctx context.Context, a *assignment.Assignment) bool {
 	w := &watch{Assignment: a, task: a.GetWatch()}
 	stoppable, cancel := a.UntilStopped(ctx)
 	defer cancel()
+	pull := newPullWatch(a)
 	for stoppable.Err() == nil {
 		pause := localInterval
 		result, err := w.poll(stoppable)
+		seen := &fleetv1.LandingReport{Cards: []string{a.GetCard()}, Result: result, Commit: w.tip}
+		pull.amend(stoppable, seen)
 		if stoppable.Err() != nil {
 			break
 		}
@@ -49,8 +52,8 @@ func Watch(ctx context.Context, a *assignment.Assignment) bool {
 			a.Host.Workspaces.Forget(w.task.GetWorkspace())
 			*w, pause = watch{Assignment: a, task: w.task}, remoteInterval
 		}
-		if result != fleetv1.LandingResult_LANDING_RESULT_UNCHANGED || w.task.GetLook() {
-			report(ctx, a, &fleetv1.LandingReport{Cards: []string{a.GetCard()}, Result: result, Commit: w.tip})
+		if seen.GetResult() != fleetv1.LandingResult_LANDING_RESULT_UNCHANGED || w.task.GetLook() {
+			report(ctx, a, seen)
 			return true
 		}
 		select {
@@ -63,7 +66,6 @@ func Watch(ctx context.Context, a *assignment.Assignment) bool {
 
 // poll runs no git unless a local target's files have changed, or a remote's last fetch, by anyone, is old.
 func (w *watch) poll(ctx context.Context) (fleetv1.LandingResult, error) {
-	const unchanged = fleetv1.LandingResult_LANDING_RESULT_UNCHANGED
 	if w.target == nil {
 		opened, err := w.Host.Workspaces.Open(ctx, w.task.GetWorkspace())
 		if err != nil {

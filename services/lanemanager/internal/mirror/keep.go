@@ -74,19 +74,8 @@ func (t *Target) push(ctx context.Context, args ...string) (rejected bool, err e
 // Leave puts a commit on a branch for a person, and returns the branch's name. A branch is only ever
 // moved forward, and never while it is checked out: when the card's own cannot be, the run gets another.
 func (t *Target) Leave(ctx context.Context, commit, board, card, run string) (string, error) {
-	const distinctive = 8
-	board, card, run = RefName(board), RefName(card), run[max(0, len(run)-distinctive):]
 	var first error
-	for _, branch := range []string{
-		"drainboard/" + board + "/" + card,
-		"drainboard/" + board + "/" + card + "-" + run,
-		// Git cannot make the others beside a branch called drainboard or drainboard/BOARD.
-		"drainboard-cards/" + board + "/" + card,
-		"drainboard-cards/" + board + "/" + card + "-" + run,
-	} {
-		if branch == t.Name() {
-			continue
-		}
+	for _, branch := range t.branchesFor(board, card, run) {
 		rejected, err := t.push(ctx, commit+":refs/heads/"+branch)
 		if err == nil {
 			return branch, nil
@@ -96,4 +85,17 @@ func (t *Target) Leave(ctx context.Context, commit, board, card, run string) (st
 		}
 	}
 	return "", first
+}
+
+// branchesFor lists the names that a card's branch may have, best first.
+func (t *Target) branchesFor(board, card, run string) []string {
+	const distinctive = 8
+	board, card, run = RefName(board), RefName(card), run[max(0, len(run)-distinctive):]
+	return slices.DeleteFunc([]string{
+		"drainboard/" + board + "/" + card,
+		"drainboard/" + board + "/" + card + "-" + run,
+		// Git cannot make the others beside a branch called drainboard or drainboard/BOARD.
+		"drainboard-cards/" + board + "/" + card,
+		"drainboard-cards/" + board + "/" + card + "-" + run,
+	}, func(branch string) bool { return branch == t.Name() })
 }

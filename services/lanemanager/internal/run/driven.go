@@ -21,7 +21,7 @@ func (r *run) drive(job *supervisor.Job, whole string) (string, error) {
 	needs := adapter.NeedsOf(r.task.GetAgent().GetKind())
 	own, _ := assignment.Environment(r.Host.Environ, slices.Concat(needs.Credentials, needs.Settings))
 	own = slices.DeleteFunc(own, func(variable string) bool { return slices.Contains(job.Env, variable) })
-	job.Argv, job.Env = r.Host.Driver, slices.Concat(job.Env, own, []string{driver.Variable(job.Secrets)})
+	job.Argv, job.Env = r.Host.Driver, slices.Concat(job.Env, own, []string{driver.Variable(r.LaneSecrets())})
 
 	plan := driver.Plan{
 		Agent: r.task.GetAgent(), Prompt: whole, Lane: r.shell.Dir, MCP: strings.TrimSuffix(r.Host.Server, "/") + "/mcp",

@@ -34,6 +34,13 @@ func (r *run) startFrom(ctx context.Context, tip string) (lane.Start, error) {
 	if err != nil || r.task.GetContract().GetReadOnlyColumn() {
 		return startAt(work), err
 	}
+	if pull := r.task.GetPullRequest(); pull != nil && r.task.GetHandoff().GetCommit() != "" {
+		gathered, err := target.Gather(ctx, tip, work, pull, r.GetCard(), r.GetId())
+		if err != nil {
+			return lane.Start{}, err
+		}
+		work, r.record.Conflicts = gathered.Work, append(gathered.Conflicts, r.record.Conflicts...)
+	}
 	merge, err := target.Merge(ctx, tip, work)
 	if err != nil {
 		return lane.Start{}, err

@@ -18,6 +18,13 @@ func Landing(assignment *fleetv1.Assignment, seen *fleetv1.LandingObservation) (
 	}
 	workspace := cmp.Or(assignment.GetLand().GetWorkspace(), assignment.GetWatch().GetWorkspace())
 	judged := &fleetv1.SettleLandingRequest{Assignment: seen.GetAssignment(), Host: seen.GetHost()}
+	if assignment.GetLand().GetFeature() != nil {
+		judged.Feature = feature(assignment.GetLand(), seen.GetFeature())
+		return judged, nil
+	}
+	if len(seen.GetReports()) == 0 {
+		return nil, rpc.Invalid("observation.reports", "say what became of the cards")
+	}
 	for i, each := range seen.GetReports() {
 		if each.GetResult() == fleetv1.LandingResult_LANDING_RESULT_LANDED && each.GetCommit() == "" {
 			return nil, rpc.Invalid(fmt.Sprintf("observation.reports[%d].commit", i), "work is landed only at a commit")
@@ -29,18 +36,18 @@ func Landing(assignment *fleetv1.Assignment, seen *fleetv1.LandingObservation) (
 
 func settlement(workspace *v1.Workspace, seen *fleetv1.LandingReport) *fleetv1.Settlement {
 	settled, with := &fleetv1.Settlement{Report: seen, Message: seen.GetMessage()}, workspace.GetTarget()
+	if seen.GetResult() == fleetv1.LandingResult_LANDING_RESULT_CONFLICT && seen.GetBranch() != "" {
+		with = "what people have pushed to " + seen.GetBranch()
+	}
 	if len(seen.GetAfter()) > 0 {
 		with += " and the work of " + names(seen.GetAfter(), namesInMessage)
 	}
-	step, command, result := "check", workspace.GetCheck(), seen.GetCheck()
-	if result == nil {
-		step, command, result = "setup", workspace.GetSetup(), seen.GetSetup()
-	}
+	step, command, result := lastStep(workspace, seen.GetSetup(), seen.GetCheck())
 	switch seen.GetResult() {
 	case fleetv1.LandingResult_LANDING_RESULT_LEFT:
 		settled.Message = "its work has passed, and is on the branch " + seen.GetBranch()
 		fallthrough
-	case fleetv1.LandingResult_LANDING_RESULT_LANDED:
+	case fleetv1.LandingResult_LANDING_RESULT_LANDED, fleetv1.LandingResult_LANDING_RESULT_PROPOSED:
 		if result != nil {
 			settled.Flaky = fmt.Sprintf("the workspace's %s is flaky: it passed on a tree on which it had %s", step, strings.Replace(ended(result), "ran past", "run past", 1))
 		}
@@ -55,7 +62,17 @@ func settlement(workspace *v1.Workspace, seen *fleetv1.LandingReport) *fleetv1.S
 	case fleetv1.LandingResult_LANDING_RESULT_TARGET_RED:
 		settled.Message = fmt.Sprintf("%s is red by itself: at %.12s the workspace's %s %s", with, seen.GetCommit(), step, ended(result))
 		settled.Signature = signature(command, result)
+	case fleetv1.LandingResult_LANDING_RESULT_OBJECTED:
+		settled.Message, settled.Feedback = objections(seen.GetForge())
 	default:
 	}
 	return settled
+}
+
+// lastStep returns the workspace's command that ran last.
+func lastStep(workspace *v1.Workspace, setup, check *fleetv1.CommandResult) (step, command string, result *fleetv1.CommandResult) {
+	if check == nil {
+		return "setup", workspace.GetSetup(), setup
+	}
+	return "check", workspace.GetCheck(), check
 }

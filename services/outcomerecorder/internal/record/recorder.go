@@ -130,6 +130,11 @@ func (r Recorder) RecordLanding(ctx context.Context, request *fleetv1.RecordLand
 	if err != nil {
 		return nil, err
 	}
+	// A look at a base that found nothing to do has no log, and comes too often to be kept.
+	if seen.GetFeature().GetResult() == fleetv1.LandingResult_LANDING_RESULT_UNCHANGED {
+		_, err = r.Landings.SettleLanding(ctx, judged)
+		return &fleetv1.RecordLandingResponse{}, unlessOver(err)
+	}
 	if err := r.Queries.AddLanding(ctx, store.AddLandingParams{
 		Tenant: rpc.Tenant(ctx), Assignment: assignment.GetId(), Board: assignment.GetBoard(), Data: database.Encode(seen),
 	}); err != nil {

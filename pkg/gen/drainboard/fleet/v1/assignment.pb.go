@@ -206,7 +206,9 @@ type RunTask struct {
 	// A commit that takes the place of the target's tip, for a card of a wave.
 	BaseCommit string `protobuf:"bytes,20,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
 	// The ref that keeps it, if the target does not.
-	BaseRef       string `protobuf:"bytes,21,opt,name=base_ref,json=baseRef,proto3" json:"base_ref,omitempty"`
+	BaseRef string `protobuf:"bytes,21,opt,name=base_ref,json=baseRef,proto3" json:"base_ref,omitempty"`
+	// The card's pull request. What people have pushed to its branch joins the earlier work.
+	PullRequest   *v1.PullRequest `protobuf:"bytes,40,opt,name=pull_request,json=pullRequest,proto3" json:"pull_request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,6 +341,13 @@ func (x *RunTask) GetBaseRef() string {
 	return ""
 }
 
+func (x *RunTask) GetPullRequest() *v1.PullRequest {
+	if x != nil {
+		return x.PullRequest
+	}
+	return nil
+}
+
 // Merge candidates with the target, run the workspace's check on the result, and then leave or land it. If
 // that is red, land those before the culprit.
 type LandTask struct {
@@ -354,7 +363,11 @@ type LandTask struct {
 	// A permit that was granted and never settled. Ask git about it before anything else.
 	Permit *v1.Permit `protobuf:"bytes,5,opt,name=permit,proto3" json:"permit,omitempty"`
 	// How long each command may run.
-	MaxRuntime    *durationpb.Duration `protobuf:"bytes,6,opt,name=max_runtime,json=maxRuntime,proto3" json:"max_runtime,omitempty"`
+	MaxRuntime *durationpb.Duration `protobuf:"bytes,6,opt,name=max_runtime,json=maxRuntime,proto3" json:"max_runtime,omitempty"`
+	// Set if the one candidate goes through a pull request, which is merged if `merge` is set.
+	Forge *ForgeTask `protobuf:"bytes,20,opt,name=forge,proto3" json:"forge,omitempty"`
+	// Set, with no candidates, to merge the workspace's base into the target. It is how things last stood.
+	Feature       *v1.FeatureBranch `protobuf:"bytes,21,opt,name=feature,proto3" json:"feature,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -427,6 +440,20 @@ func (x *LandTask) GetPermit() *v1.Permit {
 func (x *LandTask) GetMaxRuntime() *durationpb.Duration {
 	if x != nil {
 		return x.MaxRuntime
+	}
+	return nil
+}
+
+func (x *LandTask) GetForge() *ForgeTask {
+	if x != nil {
+		return x.Forge
+	}
+	return nil
+}
+
+func (x *LandTask) GetFeature() *v1.FeatureBranch {
+	if x != nil {
+		return x.Feature
 	}
 	return nil
 }
@@ -507,7 +534,9 @@ type WatchTask struct {
 	// Whether to look at once and report even if nothing has changed.
 	Look bool `protobuf:"varint,4,opt,name=look,proto3" json:"look,omitempty"`
 	// A commit of the target that fails the check. The way is clear once the target is at another.
-	RedCommit     string `protobuf:"bytes,5,opt,name=red_commit,json=redCommit,proto3" json:"red_commit,omitempty"`
+	RedCommit string `protobuf:"bytes,5,opt,name=red_commit,json=redCommit,proto3" json:"red_commit,omitempty"`
+	// Set if the candidate's pull request is watched too.
+	Forge         *ForgeTask `protobuf:"bytes,20,opt,name=forge,proto3" json:"forge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -575,6 +604,13 @@ func (x *WatchTask) GetRedCommit() string {
 		return x.RedCommit
 	}
 	return ""
+}
+
+func (x *WatchTask) GetForge() *ForgeTask {
+	if x != nil {
+		return x.Forge
+	}
+	return nil
 }
 
 // One entry of what a lane host should be doing.
@@ -663,7 +699,7 @@ var File_drainboard_fleet_v1_assignment_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\n" +
-	"$drainboard/fleet/v1/assignment.proto\x12\x13drainboard.fleet.v1\x1a\x19drainboard/v1/agent.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/claim.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa4\x02\n" +
+	"$drainboard/fleet/v1/assignment.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/forge.proto\x1a\x19drainboard/v1/agent.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/claim.proto\x1a\x19drainboard/v1/forge.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x1ddrainboard/v1/reference.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1ddrainboard/v1/workspace.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa4\x02\n" +
 	"\n" +
 	"Assignment\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -675,7 +711,7 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	" \x01(\v2\x1c.drainboard.fleet.v1.RunTaskH\x00R\x03run\x123\n" +
 	"\x04land\x18\v \x01(\v2\x1d.drainboard.fleet.v1.LandTaskH\x00R\x04land\x126\n" +
 	"\x05watch\x18\f \x01(\v2\x1e.drainboard.fleet.v1.WatchTaskH\x00R\x05watchB\x06\n" +
-	"\x04task\"\xa2\x04\n" +
+	"\x04task\"\xe1\x04\n" +
 	"\aRunTask\x12\x16\n" +
 	"\x06column\x18\x01 \x01(\tR\x06column\x123\n" +
 	"\bcontract\x18\x02 \x01(\v2\x17.drainboard.v1.ContractR\bcontract\x12*\n" +
@@ -692,7 +728,8 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\x05scout\x18\f \x01(\bR\x05scout\x12\x1f\n" +
 	"\vbase_commit\x18\x14 \x01(\tR\n" +
 	"baseCommit\x12\x19\n" +
-	"\bbase_ref\x18\x15 \x01(\tR\abaseRef\"\x97\x02\n" +
+	"\bbase_ref\x18\x15 \x01(\tR\abaseRef\x12=\n" +
+	"\fpull_request\x18( \x01(\v2\x1a.drainboard.v1.PullRequestR\vpullRequest\"\x85\x03\n" +
 	"\bLandTask\x126\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x12>\n" +
 	"\n" +
@@ -702,11 +739,13 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"\x05merge\x18\x04 \x01(\bR\x05merge\x12-\n" +
 	"\x06permit\x18\x05 \x01(\v2\x15.drainboard.v1.PermitR\x06permit\x12:\n" +
 	"\vmax_runtime\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\n" +
-	"maxRuntime\"g\n" +
+	"maxRuntime\x124\n" +
+	"\x05forge\x18\x14 \x01(\v2\x1e.drainboard.fleet.v1.ForgeTaskR\x05forge\x126\n" +
+	"\afeature\x18\x15 \x01(\v2\x1c.drainboard.v1.FeatureBranchR\afeature\"g\n" +
 	"\tCandidate\x12\x12\n" +
 	"\x04card\x18\x01 \x01(\tR\x04card\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x120\n" +
-	"\ahandoff\x18\x03 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\"\xc8\x01\n" +
+	"\ahandoff\x18\x03 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\"\xfe\x01\n" +
 	"\tWatchTask\x126\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x18.drainboard.v1.WorkspaceR\tworkspace\x120\n" +
 	"\ahandoff\x18\x02 \x01(\v2\x16.drainboard.v1.HandoffR\ahandoff\x12\x1e\n" +
@@ -715,7 +754,8 @@ const file_drainboard_fleet_v1_assignment_proto_rawDesc = "" +
 	"obstructed\x12\x12\n" +
 	"\x04look\x18\x04 \x01(\bR\x04look\x12\x1d\n" +
 	"\n" +
-	"red_commit\x18\x05 \x01(\tR\tredCommit\"\xe4\x01\n" +
+	"red_commit\x18\x05 \x01(\tR\tredCommit\x124\n" +
+	"\x05forge\x18\x14 \x01(\v2\x1e.drainboard.fleet.v1.ForgeTaskR\x05forge\"\xe4\x01\n" +
 	"\x05Order\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04stop\x18\x02 \x01(\bR\x04stop\x12?\n" +
@@ -754,10 +794,13 @@ var file_drainboard_fleet_v1_assignment_proto_goTypes = []any{
 	(*v1.Blocker)(nil),          // 9: drainboard.v1.Blocker
 	(*v1.Declaration)(nil),      // 10: drainboard.v1.Declaration
 	(*v1.Conversation)(nil),     // 11: drainboard.v1.Conversation
-	(*v1.Workspace)(nil),        // 12: drainboard.v1.Workspace
-	(*v1.Permit)(nil),           // 13: drainboard.v1.Permit
-	(*durationpb.Duration)(nil), // 14: google.protobuf.Duration
-	(*v1.Reference)(nil),        // 15: drainboard.v1.Reference
+	(*v1.PullRequest)(nil),      // 12: drainboard.v1.PullRequest
+	(*v1.Workspace)(nil),        // 13: drainboard.v1.Workspace
+	(*v1.Permit)(nil),           // 14: drainboard.v1.Permit
+	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
+	(*ForgeTask)(nil),           // 16: drainboard.fleet.v1.ForgeTask
+	(*v1.FeatureBranch)(nil),    // 17: drainboard.v1.FeatureBranch
+	(*v1.Reference)(nil),        // 18: drainboard.v1.Reference
 }
 var file_drainboard_fleet_v1_assignment_proto_depIdxs = []int32{
 	1,  // 0: drainboard.fleet.v1.Assignment.run:type_name -> drainboard.fleet.v1.RunTask
@@ -769,21 +812,25 @@ var file_drainboard_fleet_v1_assignment_proto_depIdxs = []int32{
 	9,  // 6: drainboard.fleet.v1.RunTask.blockers:type_name -> drainboard.v1.Blocker
 	10, // 7: drainboard.fleet.v1.RunTask.declaration:type_name -> drainboard.v1.Declaration
 	11, // 8: drainboard.fleet.v1.RunTask.conversation:type_name -> drainboard.v1.Conversation
-	12, // 9: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
-	3,  // 10: drainboard.fleet.v1.LandTask.candidates:type_name -> drainboard.fleet.v1.Candidate
-	13, // 11: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
-	14, // 12: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
-	8,  // 13: drainboard.fleet.v1.Candidate.handoff:type_name -> drainboard.v1.Handoff
-	12, // 14: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
-	8,  // 15: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
-	0,  // 16: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
-	15, // 17: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
-	10, // 18: drainboard.fleet.v1.Order.declaration:type_name -> drainboard.v1.Declaration
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	12, // 9: drainboard.fleet.v1.RunTask.pull_request:type_name -> drainboard.v1.PullRequest
+	13, // 10: drainboard.fleet.v1.LandTask.workspace:type_name -> drainboard.v1.Workspace
+	3,  // 11: drainboard.fleet.v1.LandTask.candidates:type_name -> drainboard.fleet.v1.Candidate
+	14, // 12: drainboard.fleet.v1.LandTask.permit:type_name -> drainboard.v1.Permit
+	15, // 13: drainboard.fleet.v1.LandTask.max_runtime:type_name -> google.protobuf.Duration
+	16, // 14: drainboard.fleet.v1.LandTask.forge:type_name -> drainboard.fleet.v1.ForgeTask
+	17, // 15: drainboard.fleet.v1.LandTask.feature:type_name -> drainboard.v1.FeatureBranch
+	8,  // 16: drainboard.fleet.v1.Candidate.handoff:type_name -> drainboard.v1.Handoff
+	13, // 17: drainboard.fleet.v1.WatchTask.workspace:type_name -> drainboard.v1.Workspace
+	8,  // 18: drainboard.fleet.v1.WatchTask.handoff:type_name -> drainboard.v1.Handoff
+	16, // 19: drainboard.fleet.v1.WatchTask.forge:type_name -> drainboard.fleet.v1.ForgeTask
+	0,  // 20: drainboard.fleet.v1.Order.assignment:type_name -> drainboard.fleet.v1.Assignment
+	18, // 21: drainboard.fleet.v1.Order.references:type_name -> drainboard.v1.Reference
+	10, // 22: drainboard.fleet.v1.Order.declaration:type_name -> drainboard.v1.Declaration
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_assignment_proto_init() }
@@ -791,6 +838,7 @@ func file_drainboard_fleet_v1_assignment_proto_init() {
 	if File_drainboard_fleet_v1_assignment_proto != nil {
 		return
 	}
+	file_drainboard_fleet_v1_forge_proto_init()
 	file_drainboard_fleet_v1_assignment_proto_msgTypes[0].OneofWrappers = []any{
 		(*Assignment_Run)(nil),
 		(*Assignment_Land)(nil),

@@ -320,7 +320,7 @@ type OpenLandingRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The key of the board.
 	Board string `protobuf:"bytes,1,opt,name=board,proto3" json:"board,omitempty"`
-	// The key of the card.
+	// The key of the card. With none, it is the workspace's base that is merged.
 	Card string `protobuf:"bytes,2,opt,name=card,proto3" json:"card,omitempty"`
 	// The name of the lane host.
 	Host          string `protobuf:"bytes,3,opt,name=host,proto3" json:"host,omitempty"`
@@ -553,7 +553,9 @@ type SettleLandingRequest struct {
 	// The name of the lane host.
 	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
 	// What became of its cards.
-	Settlements   []*Settlement `protobuf:"bytes,3,rep,name=settlements,proto3" json:"settlements,omitempty"`
+	Settlements []*Settlement `protobuf:"bytes,3,rep,name=settlements,proto3" json:"settlements,omitempty"`
+	// For a landing with no cards: how the target now stands to its base.
+	Feature       *v1.FeatureBranch `protobuf:"bytes,20,opt,name=feature,proto3" json:"feature,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -605,6 +607,13 @@ func (x *SettleLandingRequest) GetHost() string {
 func (x *SettleLandingRequest) GetSettlements() []*Settlement {
 	if x != nil {
 		return x.Settlements
+	}
+	return nil
+}
+
+func (x *SettleLandingRequest) GetFeature() *v1.FeatureBranch {
+	if x != nil {
+		return x.Feature
 	}
 	return nil
 }
@@ -833,7 +842,7 @@ var File_drainboard_fleet_v1_ledger_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\n" +
-	" drainboard/fleet/v1/ledger.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/fleet.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\"f\n" +
+	" drainboard/fleet/v1/ledger.proto\x12\x13drainboard.fleet.v1\x1a\x1fdrainboard/fleet/v1/fleet.proto\x1a%drainboard/fleet/v1/observation.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/forge.proto\x1a\x1bdrainboard/v1/outcome.proto\x1a\x17drainboard/v1/run.proto\x1a\x19drainboard/v1/usage.proto\"f\n" +
 	"\x0eOpenRunRequest\x12\x14\n" +
 	"\x05board\x18\x01 \x01(\tR\x05board\x12\x12\n" +
 	"\x04card\x18\x02 \x01(\tR\x04card\x12\x12\n" +
@@ -862,13 +871,14 @@ const file_drainboard_fleet_v1_ledger_proto_rawDesc = "" +
 	"\n" +
 	"assignment\x18\x01 \x01(\tR\n" +
 	"assignment\"\x18\n" +
-	"\x16ReclaimLandingResponse\"\x8d\x01\n" +
+	"\x16ReclaimLandingResponse\"\xc5\x01\n" +
 	"\x14SettleLandingRequest\x12\x1e\n" +
 	"\n" +
 	"assignment\x18\x01 \x01(\tR\n" +
 	"assignment\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12A\n" +
-	"\vsettlements\x18\x03 \x03(\v2\x1f.drainboard.fleet.v1.SettlementR\vsettlements\"\xb2\x01\n" +
+	"\vsettlements\x18\x03 \x03(\v2\x1f.drainboard.fleet.v1.SettlementR\vsettlements\x126\n" +
+	"\afeature\x18\x14 \x01(\v2\x1c.drainboard.v1.FeatureBranchR\afeature\"\xb2\x01\n" +
 	"\n" +
 	"Settlement\x12:\n" +
 	"\x06report\x18\x01 \x01(\v2\".drainboard.fleet.v1.LandingReportR\x06report\x12\x18\n" +
@@ -931,9 +941,10 @@ var file_drainboard_fleet_v1_ledger_proto_goTypes = []any{
 	(*v1.Usage)(nil),               // 16: drainboard.v1.Usage
 	(*v1.Outcome)(nil),             // 17: drainboard.v1.Outcome
 	(*RequestPermitRequest)(nil),   // 18: drainboard.fleet.v1.RequestPermitRequest
-	(*LandingReport)(nil),          // 19: drainboard.fleet.v1.LandingReport
-	(*v1.Run)(nil),                 // 20: drainboard.v1.Run
-	(*v1.Permit)(nil),              // 21: drainboard.v1.Permit
+	(*v1.FeatureBranch)(nil),       // 19: drainboard.v1.FeatureBranch
+	(*LandingReport)(nil),          // 20: drainboard.fleet.v1.LandingReport
+	(*v1.Run)(nil),                 // 21: drainboard.v1.Run
+	(*v1.Permit)(nil),              // 22: drainboard.v1.Permit
 }
 var file_drainboard_fleet_v1_ledger_proto_depIdxs = []int32{
 	15, // 0: drainboard.fleet.v1.MarkProgressRequest.start:type_name -> drainboard.fleet.v1.Start
@@ -941,28 +952,29 @@ var file_drainboard_fleet_v1_ledger_proto_depIdxs = []int32{
 	17, // 2: drainboard.fleet.v1.Judgement.outcome:type_name -> drainboard.v1.Outcome
 	18, // 3: drainboard.fleet.v1.GrantPermitRequest.request:type_name -> drainboard.fleet.v1.RequestPermitRequest
 	11, // 4: drainboard.fleet.v1.SettleLandingRequest.settlements:type_name -> drainboard.fleet.v1.Settlement
-	19, // 5: drainboard.fleet.v1.Settlement.report:type_name -> drainboard.fleet.v1.LandingReport
-	4,  // 6: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
-	20, // 7: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
-	0,  // 8: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
-	2,  // 9: drainboard.fleet.v1.RunLedgerService.MarkProgress:input_type -> drainboard.fleet.v1.MarkProgressRequest
-	13, // 10: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
-	5,  // 11: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
-	7,  // 12: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
-	8,  // 13: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
-	10, // 14: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
-	1,  // 15: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
-	3,  // 16: drainboard.fleet.v1.RunLedgerService.MarkProgress:output_type -> drainboard.fleet.v1.MarkProgressResponse
-	14, // 17: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
-	6,  // 18: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
-	21, // 19: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
-	9,  // 20: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
-	12, // 21: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
-	15, // [15:22] is the sub-list for method output_type
-	8,  // [8:15] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	19, // 5: drainboard.fleet.v1.SettleLandingRequest.feature:type_name -> drainboard.v1.FeatureBranch
+	20, // 6: drainboard.fleet.v1.Settlement.report:type_name -> drainboard.fleet.v1.LandingReport
+	4,  // 7: drainboard.fleet.v1.PointOutcomesRequest.outcomes:type_name -> drainboard.fleet.v1.Judgement
+	21, // 8: drainboard.fleet.v1.PointOutcomesResponse.runs:type_name -> drainboard.v1.Run
+	0,  // 9: drainboard.fleet.v1.RunLedgerService.OpenRun:input_type -> drainboard.fleet.v1.OpenRunRequest
+	2,  // 10: drainboard.fleet.v1.RunLedgerService.MarkProgress:input_type -> drainboard.fleet.v1.MarkProgressRequest
+	13, // 11: drainboard.fleet.v1.RunLedgerService.PointOutcomes:input_type -> drainboard.fleet.v1.PointOutcomesRequest
+	5,  // 12: drainboard.fleet.v1.LandingLedgerService.OpenLanding:input_type -> drainboard.fleet.v1.OpenLandingRequest
+	7,  // 13: drainboard.fleet.v1.LandingLedgerService.GrantPermit:input_type -> drainboard.fleet.v1.GrantPermitRequest
+	8,  // 14: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:input_type -> drainboard.fleet.v1.ReclaimLandingRequest
+	10, // 15: drainboard.fleet.v1.LandingLedgerService.SettleLanding:input_type -> drainboard.fleet.v1.SettleLandingRequest
+	1,  // 16: drainboard.fleet.v1.RunLedgerService.OpenRun:output_type -> drainboard.fleet.v1.OpenRunResponse
+	3,  // 17: drainboard.fleet.v1.RunLedgerService.MarkProgress:output_type -> drainboard.fleet.v1.MarkProgressResponse
+	14, // 18: drainboard.fleet.v1.RunLedgerService.PointOutcomes:output_type -> drainboard.fleet.v1.PointOutcomesResponse
+	6,  // 19: drainboard.fleet.v1.LandingLedgerService.OpenLanding:output_type -> drainboard.fleet.v1.OpenLandingResponse
+	22, // 20: drainboard.fleet.v1.LandingLedgerService.GrantPermit:output_type -> drainboard.v1.Permit
+	9,  // 21: drainboard.fleet.v1.LandingLedgerService.ReclaimLanding:output_type -> drainboard.fleet.v1.ReclaimLandingResponse
+	12, // 22: drainboard.fleet.v1.LandingLedgerService.SettleLanding:output_type -> drainboard.fleet.v1.SettleLandingResponse
+	16, // [16:23] is the sub-list for method output_type
+	9,  // [9:16] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_ledger_proto_init() }

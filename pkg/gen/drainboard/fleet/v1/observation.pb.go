@@ -117,21 +117,33 @@ const (
 	LandingResult_LANDING_RESULT_UNCHANGED LandingResult = 8
 	// The check failed on the merged tree, and fails on the target by itself.
 	LandingResult_LANDING_RESULT_TARGET_RED LandingResult = 9
+	// The check passed, and the candidate is in an open pull request.
+	LandingResult_LANDING_RESULT_PROPOSED LandingResult = 20
+	// The forge would not merge the pull request yet. `message` has its words.
+	LandingResult_LANDING_RESULT_WITHHELD LandingResult = 21
+	// Checks of the pull request failed, or a reviewer requested changes.
+	LandingResult_LANDING_RESULT_OBJECTED LandingResult = 22
+	// The pull request was closed without a merge.
+	LandingResult_LANDING_RESULT_CLOSED LandingResult = 23
 )
 
 // Enum value maps for LandingResult.
 var (
 	LandingResult_name = map[int32]string{
-		0: "LANDING_RESULT_UNSPECIFIED",
-		1: "LANDING_RESULT_LANDED",
-		2: "LANDING_RESULT_LEFT",
-		3: "LANDING_RESULT_CONFLICT",
-		4: "LANDING_RESULT_CHECK_FAILED",
-		5: "LANDING_RESULT_OBSTRUCTED",
-		6: "LANDING_RESULT_REFUSED",
-		7: "LANDING_RESULT_CLEAR",
-		8: "LANDING_RESULT_UNCHANGED",
-		9: "LANDING_RESULT_TARGET_RED",
+		0:  "LANDING_RESULT_UNSPECIFIED",
+		1:  "LANDING_RESULT_LANDED",
+		2:  "LANDING_RESULT_LEFT",
+		3:  "LANDING_RESULT_CONFLICT",
+		4:  "LANDING_RESULT_CHECK_FAILED",
+		5:  "LANDING_RESULT_OBSTRUCTED",
+		6:  "LANDING_RESULT_REFUSED",
+		7:  "LANDING_RESULT_CLEAR",
+		8:  "LANDING_RESULT_UNCHANGED",
+		9:  "LANDING_RESULT_TARGET_RED",
+		20: "LANDING_RESULT_PROPOSED",
+		21: "LANDING_RESULT_WITHHELD",
+		22: "LANDING_RESULT_OBJECTED",
+		23: "LANDING_RESULT_CLOSED",
 	}
 	LandingResult_value = map[string]int32{
 		"LANDING_RESULT_UNSPECIFIED":  0,
@@ -144,6 +156,10 @@ var (
 		"LANDING_RESULT_CLEAR":        7,
 		"LANDING_RESULT_UNCHANGED":    8,
 		"LANDING_RESULT_TARGET_RED":   9,
+		"LANDING_RESULT_PROPOSED":     20,
+		"LANDING_RESULT_WITHHELD":     21,
+		"LANDING_RESULT_OBJECTED":     22,
+		"LANDING_RESULT_CLOSED":       23,
 	}
 )
 
@@ -702,7 +718,9 @@ type LandingObservation struct {
 	// The name of the lane host.
 	Host string `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
 	// What became of its cards. Those that no report names go back to the queue.
-	Reports       []*LandingReport `protobuf:"bytes,3,rep,name=reports,proto3" json:"reports,omitempty"`
+	Reports []*LandingReport `protobuf:"bytes,3,rep,name=reports,proto3" json:"reports,omitempty"`
+	// In place of reports, for a landing with no cards: what became of the base.
+	Feature       *FeatureObservation `protobuf:"bytes,20,opt,name=feature,proto3" json:"feature,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -758,6 +776,13 @@ func (x *LandingObservation) GetReports() []*LandingReport {
 	return nil
 }
 
+func (x *LandingObservation) GetFeature() *FeatureObservation {
+	if x != nil {
+		return x.Feature
+	}
+	return nil
+}
+
 // What became of some of the cards of a landing or a watch.
 type LandingReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -782,7 +807,9 @@ type LandingReport struct {
 	// The same, of the workspace's `check`.
 	Check *CommandResult `protobuf:"bytes,9,opt,name=check,proto3" json:"check,omitempty"`
 	// For a card of a wave that is sent back: the ref that keeps `commit`.
-	Ref           string `protobuf:"bytes,10,opt,name=ref,proto3" json:"ref,omitempty"`
+	Ref string `protobuf:"bytes,10,opt,name=ref,proto3" json:"ref,omitempty"`
+	// What was seen of the card's pull request.
+	Forge         *ForgeObservation `protobuf:"bytes,20,opt,name=forge,proto3" json:"forge,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -887,6 +914,13 @@ func (x *LandingReport) GetRef() string {
 	return ""
 }
 
+func (x *LandingReport) GetForge() *ForgeObservation {
+	if x != nil {
+		return x.Forge
+	}
+	return nil
+}
+
 // What a lane host read from an agent program's own stream.
 type AgentReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -978,11 +1012,138 @@ func (x *AgentReport) GetResetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+// What a lane host saw when it went to merge a workspace's base into its target.
+type FeatureObservation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// LANDED if the target moved, UNCHANGED if there was nothing to try, or else what kept it from moving.
+	Result LandingResult `protobuf:"varint,1,opt,name=result,proto3,enum=drainboard.fleet.v1.LandingResult" json:"result,omitempty"`
+	// The commit of the base, if it was read.
+	BaseCommit string `protobuf:"bytes,2,opt,name=base_commit,json=baseCommit,proto3" json:"base_commit,omitempty"`
+	// The commit of the target afterwards, if it was read.
+	TargetCommit string `protobuf:"bytes,3,opt,name=target_commit,json=targetCommit,proto3" json:"target_commit,omitempty"`
+	// For CONFLICT, the paths.
+	Paths []string `protobuf:"bytes,4,rep,name=paths,proto3" json:"paths,omitempty"`
+	// For REFUSED, the cause in words.
+	Message string `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
+	// For CHECK_FAILED: the workspace's `setup`, if it ran.
+	Setup *CommandResult `protobuf:"bytes,6,opt,name=setup,proto3" json:"setup,omitempty"`
+	// The same, of the workspace's `check`.
+	Check *CommandResult `protobuf:"bytes,7,opt,name=check,proto3" json:"check,omitempty"`
+	// The pull request from the target to the base.
+	PullRequest *v1.PullRequest `protobuf:"bytes,8,opt,name=pull_request,json=pullRequest,proto3" json:"pull_request,omitempty"`
+	// Why that could not be opened.
+	ForgeProblem string `protobuf:"bytes,9,opt,name=forge_problem,json=forgeProblem,proto3" json:"forge_problem,omitempty"`
+	// For UNCHANGED: the target lacks the base, whose commit has failed before and was not tried again.
+	Untried       bool `protobuf:"varint,10,opt,name=untried,proto3" json:"untried,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FeatureObservation) Reset() {
+	*x = FeatureObservation{}
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FeatureObservation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FeatureObservation) ProtoMessage() {}
+
+func (x *FeatureObservation) ProtoReflect() protoreflect.Message {
+	mi := &file_drainboard_fleet_v1_observation_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FeatureObservation.ProtoReflect.Descriptor instead.
+func (*FeatureObservation) Descriptor() ([]byte, []int) {
+	return file_drainboard_fleet_v1_observation_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *FeatureObservation) GetResult() LandingResult {
+	if x != nil {
+		return x.Result
+	}
+	return LandingResult_LANDING_RESULT_UNSPECIFIED
+}
+
+func (x *FeatureObservation) GetBaseCommit() string {
+	if x != nil {
+		return x.BaseCommit
+	}
+	return ""
+}
+
+func (x *FeatureObservation) GetTargetCommit() string {
+	if x != nil {
+		return x.TargetCommit
+	}
+	return ""
+}
+
+func (x *FeatureObservation) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
+func (x *FeatureObservation) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *FeatureObservation) GetSetup() *CommandResult {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
+func (x *FeatureObservation) GetCheck() *CommandResult {
+	if x != nil {
+		return x.Check
+	}
+	return nil
+}
+
+func (x *FeatureObservation) GetPullRequest() *v1.PullRequest {
+	if x != nil {
+		return x.PullRequest
+	}
+	return nil
+}
+
+func (x *FeatureObservation) GetForgeProblem() string {
+	if x != nil {
+		return x.ForgeProblem
+	}
+	return ""
+}
+
+func (x *FeatureObservation) GetUntried() bool {
+	if x != nil {
+		return x.Untried
+	}
+	return false
+}
+
 var File_drainboard_fleet_v1_observation_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\n" +
-	"%drainboard/fleet/v1/observation.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdrainboard/v1/evidence.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x06\n" +
+	"%drainboard/fleet/v1/observation.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fdrainboard/fleet/v1/forge.proto\x1a\x1cdrainboard/v1/evidence.proto\x1a\x19drainboard/v1/forge.proto\x1a\x19drainboard/v1/usage.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe6\x06\n" +
 	"\x0eRunObservation\x12\x1a\n" +
 	"\x03run\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x03run\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x12\x12\n" +
@@ -1023,13 +1184,14 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x06result\"U\n" +
 	"\x05Fault\x122\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1e.drainboard.fleet.v1.FaultKindR\x04kind\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\x9a\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xd3\x01\n" +
 	"\x12LandingObservation\x12(\n" +
 	"\n" +
 	"assignment\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\n" +
 	"assignment\x12\x12\n" +
-	"\x04host\x18\x02 \x01(\tR\x04host\x12F\n" +
-	"\areports\x18\x03 \x03(\v2\".drainboard.fleet.v1.LandingReportB\b\xbaH\x05\x92\x01\x02\b\x01R\areports\"\xef\x02\n" +
+	"\x04host\x18\x02 \x01(\tR\x04host\x12<\n" +
+	"\areports\x18\x03 \x03(\v2\".drainboard.fleet.v1.LandingReportR\areports\x12A\n" +
+	"\afeature\x18\x14 \x01(\v2'.drainboard.fleet.v1.FeatureObservationR\afeature\"\xac\x03\n" +
 	"\rLandingReport\x12\x1e\n" +
 	"\x05cards\x18\x01 \x03(\tB\b\xbaH\x05\x92\x01\x02\b\x01R\x05cards\x12\x14\n" +
 	"\x05after\x18\x02 \x03(\tR\x05after\x12B\n" +
@@ -1041,7 +1203,8 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x05setup\x18\b \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05setup\x128\n" +
 	"\x05check\x18\t \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check\x12\x10\n" +
 	"\x03ref\x18\n" +
-	" \x01(\tR\x03ref\"\xa6\x02\n" +
+	" \x01(\tR\x03ref\x12;\n" +
+	"\x05forge\x18\x14 \x01(\v2%.drainboard.fleet.v1.ForgeObservationR\x05forge\"\xa6\x02\n" +
 	"\vAgentReport\x12*\n" +
 	"\x05usage\x18\x01 \x01(\v2\x14.drainboard.v1.UsageR\x05usage\x12?\n" +
 	"\fconversation\x18\x02 \x01(\v2\x1b.drainboard.v1.ConversationR\fconversation\x12\x1d\n" +
@@ -1050,7 +1213,20 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\atrouble\x18\x04 \x01(\x0e2\x1c.drainboard.fleet.v1.TroubleR\atrouble\x12\x18\n" +
 	"\amessage\x18\x05 \x01(\tR\amessage\x129\n" +
 	"\n" +
-	"reset_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tresetTime*\xc2\x01\n" +
+	"reset_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tresetTime\"\xb8\x03\n" +
+	"\x12FeatureObservation\x12:\n" +
+	"\x06result\x18\x01 \x01(\x0e2\".drainboard.fleet.v1.LandingResultR\x06result\x12\x1f\n" +
+	"\vbase_commit\x18\x02 \x01(\tR\n" +
+	"baseCommit\x12#\n" +
+	"\rtarget_commit\x18\x03 \x01(\tR\ftargetCommit\x12\x14\n" +
+	"\x05paths\x18\x04 \x03(\tR\x05paths\x12\x18\n" +
+	"\amessage\x18\x05 \x01(\tR\amessage\x128\n" +
+	"\x05setup\x18\x06 \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05setup\x128\n" +
+	"\x05check\x18\a \x01(\v2\".drainboard.fleet.v1.CommandResultR\x05check\x12=\n" +
+	"\fpull_request\x18\b \x01(\v2\x1a.drainboard.v1.PullRequestR\vpullRequest\x12#\n" +
+	"\rforge_problem\x18\t \x01(\tR\fforgeProblem\x12\x18\n" +
+	"\auntried\x18\n" +
+	" \x01(\bR\auntried*\xc2\x01\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAULT_KIND_WORKSPACE\x10\x01\x12\x13\n" +
@@ -1058,7 +1234,7 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x1aFAULT_KIND_BLOCKER_MISSING\x10\x03\x12\x13\n" +
 	"\x0fFAULT_KIND_LOST\x10\x04\x12\x16\n" +
 	"\x12FAULT_KIND_CAPTURE\x10\x05\x12\x1d\n" +
-	"\x19FAULT_KIND_COMMIT_MISSING\x10\x06*\xb3\x02\n" +
+	"\x19FAULT_KIND_COMMIT_MISSING\x10\x06*\xa5\x03\n" +
 	"\rLandingResult\x12\x1e\n" +
 	"\x1aLANDING_RESULT_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15LANDING_RESULT_LANDED\x10\x01\x12\x17\n" +
@@ -1069,7 +1245,11 @@ const file_drainboard_fleet_v1_observation_proto_rawDesc = "" +
 	"\x16LANDING_RESULT_REFUSED\x10\x06\x12\x18\n" +
 	"\x14LANDING_RESULT_CLEAR\x10\a\x12\x1c\n" +
 	"\x18LANDING_RESULT_UNCHANGED\x10\b\x12\x1d\n" +
-	"\x19LANDING_RESULT_TARGET_RED\x10\t*|\n" +
+	"\x19LANDING_RESULT_TARGET_RED\x10\t\x12\x1b\n" +
+	"\x17LANDING_RESULT_PROPOSED\x10\x14\x12\x1b\n" +
+	"\x17LANDING_RESULT_WITHHELD\x10\x15\x12\x1b\n" +
+	"\x17LANDING_RESULT_OBJECTED\x10\x16\x12\x19\n" +
+	"\x15LANDING_RESULT_CLOSED\x10\x17*|\n" +
 	"\aTrouble\x12\x17\n" +
 	"\x13TROUBLE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TROUBLE_CREDENTIAL\x10\x01\x12\x17\n" +
@@ -1091,7 +1271,7 @@ func file_drainboard_fleet_v1_observation_proto_rawDescGZIP() []byte {
 }
 
 var file_drainboard_fleet_v1_observation_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_drainboard_fleet_v1_observation_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_drainboard_fleet_v1_observation_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_drainboard_fleet_v1_observation_proto_goTypes = []any{
 	(FaultKind)(0),                // 0: drainboard.fleet.v1.FaultKind
 	(LandingResult)(0),            // 1: drainboard.fleet.v1.LandingResult
@@ -1103,35 +1283,44 @@ var file_drainboard_fleet_v1_observation_proto_goTypes = []any{
 	(*LandingObservation)(nil),    // 7: drainboard.fleet.v1.LandingObservation
 	(*LandingReport)(nil),         // 8: drainboard.fleet.v1.LandingReport
 	(*AgentReport)(nil),           // 9: drainboard.fleet.v1.AgentReport
-	(*v1.Diff)(nil),               // 10: drainboard.v1.Diff
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*v1.Usage)(nil),              // 12: drainboard.v1.Usage
-	(*v1.Conversation)(nil),       // 13: drainboard.v1.Conversation
+	(*FeatureObservation)(nil),    // 10: drainboard.fleet.v1.FeatureObservation
+	(*v1.Diff)(nil),               // 11: drainboard.v1.Diff
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*ForgeObservation)(nil),      // 13: drainboard.fleet.v1.ForgeObservation
+	(*v1.Usage)(nil),              // 14: drainboard.v1.Usage
+	(*v1.Conversation)(nil),       // 15: drainboard.v1.Conversation
+	(*v1.PullRequest)(nil),        // 16: drainboard.v1.PullRequest
 }
 var file_drainboard_fleet_v1_observation_proto_depIdxs = []int32{
 	6,  // 0: drainboard.fleet.v1.RunObservation.fault:type_name -> drainboard.fleet.v1.Fault
 	4,  // 1: drainboard.fleet.v1.RunObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
 	4,  // 2: drainboard.fleet.v1.RunObservation.agent:type_name -> drainboard.fleet.v1.CommandResult
 	5,  // 3: drainboard.fleet.v1.RunObservation.handles:type_name -> drainboard.fleet.v1.HandleResult
-	10, // 4: drainboard.fleet.v1.RunObservation.diff:type_name -> drainboard.v1.Diff
-	11, // 5: drainboard.fleet.v1.RunObservation.observe_time:type_name -> google.protobuf.Timestamp
+	11, // 4: drainboard.fleet.v1.RunObservation.diff:type_name -> drainboard.v1.Diff
+	12, // 5: drainboard.fleet.v1.RunObservation.observe_time:type_name -> google.protobuf.Timestamp
 	9,  // 6: drainboard.fleet.v1.RunObservation.report:type_name -> drainboard.fleet.v1.AgentReport
 	4,  // 7: drainboard.fleet.v1.RunObservation.at_base:type_name -> drainboard.fleet.v1.CommandResult
 	4,  // 8: drainboard.fleet.v1.HandleResult.command:type_name -> drainboard.fleet.v1.CommandResult
 	0,  // 9: drainboard.fleet.v1.Fault.kind:type_name -> drainboard.fleet.v1.FaultKind
 	8,  // 10: drainboard.fleet.v1.LandingObservation.reports:type_name -> drainboard.fleet.v1.LandingReport
-	1,  // 11: drainboard.fleet.v1.LandingReport.result:type_name -> drainboard.fleet.v1.LandingResult
-	4,  // 12: drainboard.fleet.v1.LandingReport.setup:type_name -> drainboard.fleet.v1.CommandResult
-	4,  // 13: drainboard.fleet.v1.LandingReport.check:type_name -> drainboard.fleet.v1.CommandResult
-	12, // 14: drainboard.fleet.v1.AgentReport.usage:type_name -> drainboard.v1.Usage
-	13, // 15: drainboard.fleet.v1.AgentReport.conversation:type_name -> drainboard.v1.Conversation
-	2,  // 16: drainboard.fleet.v1.AgentReport.trouble:type_name -> drainboard.fleet.v1.Trouble
-	11, // 17: drainboard.fleet.v1.AgentReport.reset_time:type_name -> google.protobuf.Timestamp
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	10, // 11: drainboard.fleet.v1.LandingObservation.feature:type_name -> drainboard.fleet.v1.FeatureObservation
+	1,  // 12: drainboard.fleet.v1.LandingReport.result:type_name -> drainboard.fleet.v1.LandingResult
+	4,  // 13: drainboard.fleet.v1.LandingReport.setup:type_name -> drainboard.fleet.v1.CommandResult
+	4,  // 14: drainboard.fleet.v1.LandingReport.check:type_name -> drainboard.fleet.v1.CommandResult
+	13, // 15: drainboard.fleet.v1.LandingReport.forge:type_name -> drainboard.fleet.v1.ForgeObservation
+	14, // 16: drainboard.fleet.v1.AgentReport.usage:type_name -> drainboard.v1.Usage
+	15, // 17: drainboard.fleet.v1.AgentReport.conversation:type_name -> drainboard.v1.Conversation
+	2,  // 18: drainboard.fleet.v1.AgentReport.trouble:type_name -> drainboard.fleet.v1.Trouble
+	12, // 19: drainboard.fleet.v1.AgentReport.reset_time:type_name -> google.protobuf.Timestamp
+	1,  // 20: drainboard.fleet.v1.FeatureObservation.result:type_name -> drainboard.fleet.v1.LandingResult
+	4,  // 21: drainboard.fleet.v1.FeatureObservation.setup:type_name -> drainboard.fleet.v1.CommandResult
+	4,  // 22: drainboard.fleet.v1.FeatureObservation.check:type_name -> drainboard.fleet.v1.CommandResult
+	16, // 23: drainboard.fleet.v1.FeatureObservation.pull_request:type_name -> drainboard.v1.PullRequest
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_drainboard_fleet_v1_observation_proto_init() }
@@ -1139,6 +1328,7 @@ func file_drainboard_fleet_v1_observation_proto_init() {
 	if File_drainboard_fleet_v1_observation_proto != nil {
 		return
 	}
+	file_drainboard_fleet_v1_forge_proto_init()
 	file_drainboard_fleet_v1_observation_proto_msgTypes[2].OneofWrappers = []any{
 		(*HandleResult_Command)(nil),
 		(*HandleResult_ArtifactExists)(nil),
@@ -1149,7 +1339,7 @@ func file_drainboard_fleet_v1_observation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_drainboard_fleet_v1_observation_proto_rawDesc), len(file_drainboard_fleet_v1_observation_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -221,7 +221,7 @@ type NextWorkResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Cards that could all start now, in order.
 	Runs []*Claimable `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
-	// The card whose turn it is at the target.
+	// The card whose turn it is at the target. It has no key if it is the turn of the workspace's base.
 	Landing *Claimable `protobuf:"bytes,2,opt,name=landing,proto3" json:"landing,omitempty"`
 	// The connected lane hosts.
 	Hosts []*v1.LaneHost `protobuf:"bytes,3,rep,name=hosts,proto3" json:"hosts,omitempty"`

@@ -62,6 +62,8 @@ CREATE TABLE board.boards (
     data       bytea NOT NULL,
     -- Whether the runner starts cards.
     starting   boolean NOT NULL DEFAULT false,
+    -- When its base is next to be merged into its target, in Unix seconds, or zero.
+    follow_at  bigint NOT NULL DEFAULT 0,
     sequence   bigint NOT NULL DEFAULT 0,
     cards_made bigint NOT NULL DEFAULT 0,
     PRIMARY KEY (tenant_id, key)

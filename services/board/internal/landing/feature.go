@@ -1,0 +1,55 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/rpc"
+	"github.com/drainboard/drainboard/services/board/internal/flow"
+	"github.com/drainboard/drainboard/services/board/internal/rules"
+)
+
+// Follows reports whether it is the turn of a board's base at its target.
+func Follows(ctx context.Context, r flow.Reader, scene *rules.Scene) (bool, error) {
+	if !scene.BaseIsNext() {
+		return false, nil
+	}
+	taken, err := r.Queries.IsTargetTaken(ctx, r.Tenant, rules.Target(scene.Board), r.Key)
+	return err == nil && !taken, err
+}
+
+// openFollowing gives a lane host a landing with no cards. It needs no permit, since no card depends on how it ends.
+func (l Ledger) openFollowing(ctx context.Context, request *fleetv1.OpenLandingRequest) error {
+	_, err := l.Flow.Write(ctx, flow.Command{Board: request.GetBoard(), Apply: func(ctx context.Context, tx *flow.Tx) error {
+		scene, err := tx.Scene(ctx, tx.Board)
+		if err != nil {
+			return err
+		}
+		if follow, err := Follows(ctx, tx.Reader, scene); !follow {
+			return cmp.Or(err, rpc.Refuse("NOT_READY", "it is not the turn of the base at the target"))
+		}
+		id := uuid.NewString()
+		tx.Assign(nil, &fleetv1.Assignment{Id: id, Host: request.GetHost(), Task: &fleetv1.Assignment_Land{Land: tx.OpenFollowing(id)}})
+		return nil
+	}})
+	return err
+}
+
+// endFollowing ends an assignment if it is a landing with no cards, and reports whether it was.
+func (l Ledger) endFollowing(ctx context.Context, id string, now *v1.FeatureBranch) (bool, error) {
+	order, err := l.Flow.Order(ctx, id, true)
+	if err != nil || order.GetAssignment().GetCard() != "" {
+		return false, err
+	}
+	_, err = l.Flow.Write(ctx, flow.Command{Board: order.GetAssignment().GetBoard(), Apply: func(_ context.Context, tx *flow.Tx) error {
+		if tx.Board.GetFeature().GetAssignment() == id {
+			tx.EndFollowing(now)
+		}
+		return nil
+	}})
+	return true, err
+}

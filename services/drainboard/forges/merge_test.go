@@ -1,0 +1,90 @@
+package forges_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/drainboard/drainboard/pkg/client"
+	"github.com/drainboard/drainboard/pkg/drainboardtest"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+)
+
+func TestMergingWaitsForAProtectedBranchsRules(t *testing.T) {
+	t.Parallel()
+	b, r := newBoard(t, modeMerge, drainboardtest.Workspace(func(w *v1.Workspace) { w.Style = v1.MergeStyle_MERGE_STYLE_SQUASH }))
+	r.Protect("main", "ci")
+	a, late, canceled := b.Add("a"), b.Add("late"), b.Add("canceled")
+	_, err := b.Server.CreateWave(t.Context(), &v1.CreateWaveRequest{Board: b.Key, Wave: &v1.Wave{Key: "wave", Cards: []string{a, late}}})
+	if client.Reason(err) != "FORGE" {
+		t.Fatalf("a wave gave %v", err)
+	}
+	b.Connect()
+	pullA, stale, unwanted := proposed(b, a, ""), proposed(b, late, ""), proposed(b, canceled, "")
+	b.WantWaiting(a, pullA.GetUrl(), "status check")
+
+	b.Cancel(canceled)
+	r.Status(unwanted.GetPushedCommit(), "ci", true)
+	r.Status(pullA.GetPushedCommit(), "ci", true)
+	b.WaitFor(a, drainboardtest.Delivered)
+
+	// What passed CI lacks the target as it now is, so it is brought up to date and checked first.
+	r.Status(stale.GetPushedCommit(), "ci", true)
+	fresh := proposed(b, late, stale.GetPushedCommit())
+	wantFiles(t, b, "main", "README.md a.txt")
+	r.Status(fresh.GetPushedCommit(), "ci", true)
+	b.WaitFor(late, drainboardtest.Delivered)
+
+	wantFiles(t, b, "main", "README.md a.txt late.txt")
+	b.Repo.Git("diff", "--exit-code", fresh.GetPushedCommit(), "origin/main")
+	wantText(t, "the squash", b.Repo.Git("log", "-1", "--format=%B", "origin/main"), "Drainboard-Card: late")
+	if commits := b.Repo.Git("rev-list", "--count", "origin/main"); commits != "3" {
+		t.Errorf("main has %s commits", commits)
+	}
+}
+
+func TestAPersonsCommitIsCheckedBeforeItIsMerged(t *testing.T) {
+	t.Parallel()
+	b, _ := newBoard(t, modePR, drainboardtest.Agent("rm -f broken; "+eachRound))
+	card := b.Add("card")
+	b.Connect()
+	first := proposed(b, card, "")
+
+	push(b, first.GetBranch(), "broken", "")
+	b.Land(card)
+
+	second := proposed(b, card, first.GetPushedCommit())
+	wantFiles(t, b, "main", "README.md")
+	wantFiles(t, b, second.GetBranch(), "README.md card.txt")
+}
+
+func TestATokenIsStoredTestedHiddenAndRemoved(t *testing.T) {
+	t.Parallel()
+	gitea, server := drainboardtest.SharedGitea(t), drainboardtest.NewServer(t)
+	fails := func(stdin, want string, args ...string) {
+		t.Helper()
+		output, err := cli(t, server, stdin, append([]string{"connect"}, args...)...)
+		if err == nil || !strings.Contains(output, want) || strings.Contains(output, gitea.Token) {
+			t.Errorf("want a failure with %q, got %v:\n%s", want, err, output)
+		}
+	}
+	fails("wrong", "not stored", "gitea", gitea.URL)
+	fails("", "standard input", "gitea", gitea.URL, gitea.Token)
+	fails("", "no user, password or token", "gitea", gitea.Token)
+	fails("", "no gitea token is stored", "gitea", gitea.URL, "--test")
+	mustCLI(t, server, gitea.Token+"\n", "connect", "gitea", gitea.URL)
+	wantText(t, "the test", mustCLI(t, server, "", "connect", "gitea", gitea.URL, "--test"), "as bot")
+	wantText(t, "the list", mustCLI(t, server, "", "connect"), "github", "gitlab", "Risk", "yes, for "+gitea.URL)
+
+	b := drainboardtest.NewBoard(t, drainboardtest.On(server), drainboardtest.Agent("env; git config --list; cat "+drainboardtest.Quote(server.Home)+"/connectors/*; "+eachRound))
+	for _, level := range []v1.Confinement{v1.Confinement_CONFINEMENT_STANDARD, v1.Confinement_CONFINEMENT_NONE} {
+		b.Apply(func(p *v1.Plan) { p.Workspace.Confinement = level })
+		card := b.Add(strings.ToLower(strings.TrimPrefix(level.String(), "CONFINEMENT_")))
+		confined := b.Drain().GetHosts()[0].GetConfinement() != "" && level == v1.Confinement_CONFINEMENT_STANDARD
+		if log := b.Log(card); strings.Contains(log, gitea.Token) || strings.Contains(log, "password=") == confined {
+			t.Errorf("under %s the log is:\n%s", level, log)
+		}
+	}
+
+	mustCLI(t, server, "", "connect", "gitea", gitea.URL, "--remove")
+	fails("", "no gitea token is stored", "gitea", gitea.URL, "--remove")
+}

@@ -1,0 +1,139 @@
+package landing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/drainboard/drainboard/pkg/forge"
+	fleetv1 "github.com/drainboard/drainboard/pkg/gen/drainboard/fleet/v1"
+	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/services/lanemanager/internal/mirror"
+)
+
+// After a push, a forge takes some seconds to work out whether it can merge. It is asked this often, for this long.
+const (
+	computingPause = time.Second / 2
+	computingLimit = 30 * time.Second
+)
+
+var errComputing = errors.New("the forge has yet to work out whether it can merge")
+
+// merge has the forge merge the head that was checked.
+func (p *proposal) merge(ctx, stoppable context.Context) error {
+	for deadline := time.Now().Add(computingLimit); ; {
+		if err := p.tryMerge(ctx, stoppable, time.Now().Before(deadline)); !errors.Is(err, errComputing) {
+			return err
+		}
+		select {
+		case <-time.After(computingPause):
+		case <-stoppable.Done():
+			return context.Cause(stoppable)
+		}
+	}
+}
+
+// tryMerge returns errComputing only if it is patient.
+func (p *proposal) tryMerge(ctx, stoppable context.Context, patient bool) error {
+	now, err := p.forge.Get(stoppable, p.pull.GetNumber())
+	switch {
+	case err != nil:
+		return fmt.Errorf("read the pull request %s: %w", p.pull.GetUrl(), err)
+	case now.State != forge.Open:
+		return errLookAgain
+	case now.Head != p.proved:
+		if at, err := p.target.BranchTip(stoppable, p.pull.GetBranch()); err != nil {
+			return err
+		} else if at != p.proved {
+			return errLookAgain
+		}
+		now.Head, now.Computing = p.proved, true
+	}
+	if now.Computing && patient {
+		return errComputing
+	}
+	standing, err := readStanding(stoppable, p.Assignment, p.forge, now, p.pull)
+	if err != nil {
+		return err
+	}
+	if p.task.GetForge().GetHeed() && standing.objected() {
+		seen := p.result(fleetv1.LandingResult_LANDING_RESULT_OBJECTED)
+		seen.Forge, p.reports = standing.ForgeObservation, append(p.reports, seen)
+		return nil
+	}
+	err = p.mergeUnderPermit(ctx, stoppable)
+	refused, ok := errors.AsType[*forge.RefusedError](err)
+	if !ok || !withheld(refused) {
+		return err
+	}
+	// Gitea has only these words for a look that began after it was last asked.
+	if patient && (refused.Status == http.StatusConflict || strings.Contains(refused.Message, "try again later")) {
+		return errComputing
+	}
+	seen := p.result(fleetv1.LandingResult_LANDING_RESULT_WITHHELD)
+	seen.Message, p.pull.RefusedAt, p.reports = sayable(p.Assignment, refused.Message), standing.digest, append(p.reports, seen)
+	p.Log.Note("the forge will not merge it yet: %v", refused)
+	return nil
+}
+
+// withheld reports whether a refusal is about the pull request, and not about who asks.
+func withheld(refused *forge.RefusedError) bool {
+	return refused.Status == http.StatusMethodNotAllowed || refused.Status == http.StatusConflict || refused.Status == http.StatusUnprocessableEntity
+}
+
+// mergeUnderPermit returns the forge's refusal, or else leaves it to git to say what happened.
+func (p *proposal) mergeUnderPermit(ctx, stoppable context.Context) error {
+	card := p.candidate.GetCard()
+	move := &v1.Permit{OldCommit: p.tip, NewCommit: p.proved, Cards: []string{card}}
+	if err := p.permit(stoppable, move); err != nil {
+		return err
+	}
+	// No forge takes the target's commit as a condition, so that is looked at last of all.
+	if tip, err := p.target.Tip(stoppable); err != nil {
+		return err
+	} else if tip != p.tip {
+		p.Log.Note("%s has moved, so the merge is made again", p.target.Name())
+		return errLookAgain
+	}
+	subject, body, _ := strings.Cut(mirror.Message(forge.Line(p.candidate.GetTitle()), card, p.candidate.GetHandoff().GetRun()), "\n\n")
+	err := p.forge.Merge(ctx, p.pull.GetNumber(), forge.Merge{
+		Head: p.proved, Subject: subject, Body: body, Squash: p.workspace.Settings.GetStyle() == v1.MergeStyle_MERGE_STYLE_SQUASH,
+	})
+	if err != nil {
+		err = fmt.Errorf("merge the pull request %s: %w", p.pull.GetUrl(), err)
+	}
+	if status := forge.Status(err); status != 0 && status < http.StatusInternalServerError {
+		return err
+	}
+	if p.unsettled, p.refusal = move, err; err == nil {
+		return errLookAgain
+	}
+	p.unheard++
+	return err
+}
+
+// settlePermit asks git about a merge that may have been made, and reports whether it was.
+func (p *proposal) settlePermit(ctx context.Context) (landed bool, err error) {
+	permit := p.unsettled
+	if permit == nil {
+		return false, nil
+	}
+	if p.target.Has(ctx, permit.GetNewCommit()) {
+		if landed, err = p.target.Holds(ctx, p.tip, mirror.Work{Base: permit.GetOldCommit(), Commit: permit.GetNewCommit()}); err != nil {
+			return false, err
+		}
+	}
+	if p.unsettled = nil; !landed && p.unheard >= mostUnheard {
+		return false, p.refusal
+	} else if !landed {
+		return false, nil
+	}
+	if p.pull.GetNumber() != 0 {
+		p.pull.State = forge.Merged
+	}
+	p.landed(p.tip, p.candidate.GetCard())
+	return true, nil
+}
