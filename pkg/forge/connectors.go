@@ -104,3 +104,13 @@ func (k Keyring) Describe() *v1.Connectors {
 	}
 	return all
 }
+
+// Wired lists the providers for which there is a credential.
+func (k Keyring) Wired() (providers []string) {
+	for _, connector := range k.Describe().GetConnectors() {
+		if len(connector.GetUrls()) > 0 {
+			providers = append(providers, connector.GetProvider())
+		}
+	}
+	return providers
+}

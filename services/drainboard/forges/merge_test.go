@@ -85,6 +85,8 @@ func TestATokenIsStoredTestedHiddenAndRemoved(t *testing.T) {
 		}
 	}
 
+	wantText(t, "the status", mustCLI(t, server, "", "status"), "wired for gitea")
+
 	mustCLI(t, server, "", "connect", "gitea", gitea.URL, "--remove")
 	fails("", "no gitea token is stored", "gitea", gitea.URL, "--remove")
 }

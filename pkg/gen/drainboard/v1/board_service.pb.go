@@ -172,7 +172,9 @@ type LaneHost struct {
 	// Why it takes no new work for now, with the remedy.
 	Problem string `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
 	// What confines the code in its lanes, such as `landlock`. Empty if nothing can.
-	Confinement   string `protobuf:"bytes,5,opt,name=confinement,proto3" json:"confinement,omitempty"`
+	Confinement string `protobuf:"bytes,5,opt,name=confinement,proto3" json:"confinement,omitempty"`
+	// The providers of forges for which it has a credential.
+	Forges        []string `protobuf:"bytes,10,rep,name=forges,proto3" json:"forges,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -240,6 +242,13 @@ func (x *LaneHost) GetConfinement() string {
 		return x.Confinement
 	}
 	return ""
+}
+
+func (x *LaneHost) GetForges() []string {
+	if x != nil {
+		return x.Forges
+	}
+	return nil
 }
 
 // The request of CreateBoard.
@@ -691,13 +700,15 @@ const file_drainboard_v1_board_service_proto_rawDesc = "" +
 	"\bproblems\x18\t \x03(\tR\bproblems\x12-\n" +
 	"\x05hosts\x18\n" +
 	" \x03(\v2\x17.drainboard.v1.LaneHostR\x05hosts\x12\x1a\n" +
-	"\bsequence\x18\v \x01(\x03R\bsequence\"\x90\x01\n" +
+	"\bsequence\x18\v \x01(\x03R\bsequence\"\xa8\x01\n" +
 	"\bLaneHost\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bcapacity\x18\x02 \x01(\x05R\bcapacity\x12\x18\n" +
 	"\arunning\x18\x03 \x01(\x05R\arunning\x12\x18\n" +
 	"\aproblem\x18\x04 \x01(\tR\aproblem\x12 \n" +
-	"\vconfinement\x18\x05 \x01(\tR\vconfinement\"q\n" +
+	"\vconfinement\x18\x05 \x01(\tR\vconfinement\x12\x16\n" +
+	"\x06forges\x18\n" +
+	" \x03(\tR\x06forges\"q\n" +
 	"\x12CreateBoardRequest\x122\n" +
 	"\x05board\x18\x01 \x01(\v2\x14.drainboard.v1.BoardB\x06\xbaH\x03\xc8\x01\x01R\x05board\x12'\n" +
 	"\n" +

@@ -4,6 +4,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -32,7 +33,7 @@ func (s Service) ReportHost(ctx context.Context, request *fleetv1.ReportHostRequ
 	}
 	return &fleetv1.ReportHostResponse{}, s.Queries.SaveHost(ctx, store.SaveHostParams{
 		Tenant: rpc.Tenant(ctx), Name: host.GetHost(), Session: request.GetSession(),
-		Capacity: host.GetCapacity(), Problem: []byte(host.GetProblem()), Confinement: host.GetConfinement(),
+		Capacity: host.GetCapacity(), Problem: []byte(host.GetProblem()), Confinement: host.GetConfinement(), Forges: strings.Join(host.GetForges(), " "),
 	})
 }
 

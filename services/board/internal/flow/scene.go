@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
@@ -56,7 +57,9 @@ func (r Reader) Hosts(ctx context.Context) ([]*v1.LaneHost, error) {
 	}
 	hosts := make([]*v1.LaneHost, len(rows))
 	for i, row := range rows {
-		hosts[i] = &v1.LaneHost{Name: row.Name, Capacity: row.Capacity, Running: row.Running, Problem: string(row.Problem), Confinement: row.Confinement}
+		hosts[i] = &v1.LaneHost{
+			Name: row.Name, Capacity: row.Capacity, Running: row.Running, Problem: string(row.Problem), Confinement: row.Confinement, Forges: strings.Fields(row.Forges),
+		}
 	}
 	return hosts, nil
 }

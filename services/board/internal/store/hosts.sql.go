@@ -19,7 +19,7 @@ func (q *Queries) DeleteHost(ctx context.Context, tenant string, name string, se
 }
 
 const listHosts = `-- name: ListHosts :many
-SELECT h.name, h.capacity, h.problem, h.confinement, (
+SELECT h.name, h.capacity, h.problem, h.confinement, h.forges, (
     SELECT count(*) FROM board.assignments a WHERE a.tenant_id = h.tenant_id AND a.host = h.name AND a.run
 )::integer AS running
 FROM board.hosts h WHERE h.tenant_id = $1 AND h.expire_time > clock_timestamp() ORDER BY h.name
@@ -30,6 +30,7 @@ type ListHostsRow struct {
 	Capacity    int32
 	Problem     []byte
 	Confinement string
+	Forges      string
 	Running     int32
 }
 
@@ -47,6 +48,7 @@ func (q *Queries) ListHosts(ctx context.Context, tenant string) ([]ListHostsRow,
 			&i.Capacity,
 			&i.Problem,
 			&i.Confinement,
+			&i.Forges,
 			&i.Running,
 		); err != nil {
 			return nil, err
@@ -60,11 +62,11 @@ func (q *Queries) ListHosts(ctx context.Context, tenant string) ([]ListHostsRow,
 }
 
 const saveHost = `-- name: SaveHost :exec
-INSERT INTO board.hosts (tenant_id, name, session, capacity, problem, confinement, expire_time)
-VALUES ($1, $2, $3, $4, $5, $6, clock_timestamp() + interval '30 seconds')
+INSERT INTO board.hosts (tenant_id, name, session, capacity, problem, confinement, forges, expire_time)
+VALUES ($1, $2, $3, $4, $5, $6, $7, clock_timestamp() + interval '30 seconds')
 ON CONFLICT (tenant_id, name) DO UPDATE
 SET session = excluded.session, capacity = excluded.capacity, problem = excluded.problem, confinement = excluded.confinement,
-    expire_time = excluded.expire_time
+    forges = excluded.forges, expire_time = excluded.expire_time
 `
 
 type SaveHostParams struct {
@@ -74,6 +76,7 @@ type SaveHostParams struct {
 	Capacity    int32
 	Problem     []byte
 	Confinement string
+	Forges      string
 }
 
 func (q *Queries) SaveHost(ctx context.Context, arg SaveHostParams) error {
@@ -84,6 +87,7 @@ func (q *Queries) SaveHost(ctx context.Context, arg SaveHostParams) error {
 		arg.Capacity,
 		arg.Problem,
 		arg.Confinement,
+		arg.Forges,
 	)
 	return err
 }

@@ -39,7 +39,9 @@ func (s *session) hear(ctx context.Context, report *fleetv1.HostStatus) error {
 		ids = append(ids, held.GetId())
 	}
 	lease.Beat(ctx, s.Bus.Redis, report.GetHost(), ids...)
-	if err := s.present(ctx, &fleetv1.HostStatus{Host: report.GetHost(), Capacity: report.GetCapacity(), Problem: report.GetProblem(), Confinement: report.GetConfinement()}); err != nil {
+	if err := s.present(ctx, &fleetv1.HostStatus{
+		Host: report.GetHost(), Capacity: report.GetCapacity(), Problem: report.GetProblem(), Confinement: report.GetConfinement(), Forges: report.GetForges(),
+	}); err != nil {
 		return err
 	}
 	told := map[string]*fleetv1.Progress{}

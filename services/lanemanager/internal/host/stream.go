@@ -72,11 +72,15 @@ func (s Stream) converse(ctx context.Context, connected func()) error {
 	return both.Wait()
 }
 
+// idleBeat is how soon a host with no work tells of a credential that was stored or removed.
+const idleBeat = 30 * time.Second
+
 func (s Stream) speak(ctx context.Context, stream fleetv1.FleetService_WorkClient) error {
 	for confinement := Describe(s.Host.Confinement); ; {
 		held := s.Roster.Progress()
 		err := stream.Send(&fleetv1.HostStatus{
 			Host: s.Host.Name, Capacity: int32(s.Capacity), Problem: s.Host.Health.Problem(), Assignments: held, Confinement: confinement,
+			Forges: s.Host.Connectors.Wired(),
 		})
 		if errors.Is(err, io.EOF) {
 			// Recv has the reason.
@@ -84,15 +88,15 @@ func (s Stream) speak(ctx context.Context, stream fleetv1.FleetService_WorkClien
 		} else if err != nil {
 			return err
 		}
-		var beat <-chan time.Time
+		beat := idleBeat
 		if len(held) > 0 {
-			beat = time.After(heartbeat)
+			beat = heartbeat
 		}
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-s.Changed:
-		case <-beat:
+		case <-time.After(beat):
 		}
 	}
 }

@@ -35,7 +35,9 @@ type HostStatus struct {
 	// The assignments that it holds.
 	Assignments []*Progress `protobuf:"bytes,4,rep,name=assignments,proto3" json:"assignments,omitempty"`
 	// What confines the code in its lanes, such as `landlock`. Empty if nothing can.
-	Confinement   string `protobuf:"bytes,5,opt,name=confinement,proto3" json:"confinement,omitempty"`
+	Confinement string `protobuf:"bytes,5,opt,name=confinement,proto3" json:"confinement,omitempty"`
+	// The providers of forges for which it has a credential.
+	Forges        []string `protobuf:"bytes,10,rep,name=forges,proto3" json:"forges,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -103,6 +105,13 @@ func (x *HostStatus) GetConfinement() string {
 		return x.Confinement
 	}
 	return ""
+}
+
+func (x *HostStatus) GetForges() []string {
+	if x != nil {
+		return x.Forges
+	}
+	return nil
 }
 
 // How far one assignment has come.
@@ -422,14 +431,16 @@ var File_drainboard_fleet_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_drainboard_fleet_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x1fdrainboard/fleet/v1/fleet.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a$drainboard/fleet/v1/assignment.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\"\xea\x01\n" +
+	"\x1fdrainboard/fleet/v1/fleet.proto\x12\x13drainboard.fleet.v1\x1a\x1bbuf/validate/validate.proto\x1a$drainboard/fleet/v1/assignment.proto\x1a\x1adrainboard/v1/access.proto\x1a\x18drainboard/v1/card.proto\x1a\x19drainboard/v1/rules.proto\x1a\x19drainboard/v1/usage.proto\"\x9f\x02\n" +
 	"\n" +
 	"HostStatus\x12\x1d\n" +
 	"\x04host\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x88\x80\x19\x01R\x04host\x12#\n" +
 	"\bcapacity\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x01R\bcapacity\x12\x18\n" +
 	"\aproblem\x18\x03 \x01(\tR\aproblem\x12?\n" +
 	"\vassignments\x18\x04 \x03(\v2\x1d.drainboard.fleet.v1.ProgressR\vassignments\x12=\n" +
-	"\vconfinement\x18\x05 \x01(\tB\x1b\xbaH\x18r\x162\x14^[a-z0-9 .-]{0,100}$R\vconfinement\"\x82\x01\n" +
+	"\vconfinement\x18\x05 \x01(\tB\x1b\xbaH\x18r\x162\x14^[a-z0-9 .-]{0,100}$R\vconfinement\x123\n" +
+	"\x06forges\x18\n" +
+	" \x03(\tB\x1b\xbaH\x18\x92\x01\x15\x10\x10\"\x11r\x0f2\r^[a-z]{1,32}$R\x06forges\"\x82\x01\n" +
 	"\bProgress\x12\x18\n" +
 	"\x02id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\x02id\x120\n" +
 	"\x05start\x18\x02 \x01(\v2\x1a.drainboard.fleet.v1.StartR\x05start\x12*\n" +

@@ -51,6 +51,8 @@ CREATE TABLE board.hosts (
     capacity    integer NOT NULL,
     problem     bytea NOT NULL,
     confinement text NOT NULL,
+    -- Providers, with spaces between.
+    forges      text NOT NULL,
     expire_time timestamptz NOT NULL,
     PRIMARY KEY (tenant_id, name)
 );
