@@ -49,6 +49,9 @@ func (l *landing) follow(ctx context.Context) {
 }
 
 func (l *landing) mergeBase(ctx, stoppable context.Context, seen *fleetv1.FeatureObservation) error {
+	if seen.Result = unchanged; l.unmade(stoppable) {
+		return nil
+	}
 	tip, err := l.look(stoppable)
 	if err != nil {
 		return err
@@ -68,7 +71,7 @@ func (l *landing) mergeBase(ctx, stoppable context.Context, seen *fleetv1.Featur
 	if err == nil && merged != tip {
 		err = target.RequireFeature(stoppable, l.workspace.Settings)
 	}
-	switch seen.Result = unchanged; {
+	switch {
 	case err != nil || merged == tip:
 		return err
 	case merged == "":
@@ -85,6 +88,17 @@ func (l *landing) mergeBase(ctx, stoppable context.Context, seen *fleetv1.Featur
 	}
 	seen.Result = fleetv1.LandingResult_LANDING_RESULT_LANDED
 	return l.moveToBase(ctx, checkedMove{Old: tip, New: merged})
+}
+
+// unmade reports whether the target is yet to be made. That is left to the first run, so that a drain with nothing
+// to do leaves no branch behind.
+func (l *landing) unmade(ctx context.Context) bool {
+	opened, err := l.Host.Workspaces.Open(ctx, l.task.GetWorkspace())
+	if err != nil || opened.Target.Info.TargetExists {
+		return false
+	}
+	at, err := opened.Target.BranchTip(ctx, opened.Target.Name())
+	return err == nil && at == ""
 }
 
 // checkBase runs no check if the target keeps the files that it has.
