@@ -21,13 +21,13 @@ func cardBody(board string, candidate *fleetv1.Candidate, criteria []*v1.Criteri
 	var lines []string
 	for _, result := range criteria {
 		c := result.GetCriterion()
-		line := "**" + spelling.Word(result.GetStatus()) + "**:"
+		line := []string{"**" + spelling.Word(result.GetStatus()) + "**:"}
 		for _, text := range []string{c.GetText(), cmp.Or(c.GetCommand(), c.GetTest(), c.GetArtifact())} {
 			if text != "" {
-				line += " " + forge.Span(text)
+				line = append(line, forge.Span(text))
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(line, " "))
 	}
 	if len(lines) == 0 {
 		parts = append(parts, "The card has no criteria.")
