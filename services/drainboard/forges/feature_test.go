@@ -46,9 +46,9 @@ func TestTheBaseIsMergedInOnlyWhenItIsSound(t *testing.T) {
 		b.WantDelivered(card)
 		return problems
 	}
-	commit := func(path string) string {
+	commit := func(path string) {
 		b.Repo.Write(path, "mine\n")
-		return b.Repo.Commit("Write " + path)
+		b.Repo.Commit("Write " + path)
 	}
 	drain("a")
 

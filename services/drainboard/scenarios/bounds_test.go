@@ -57,7 +57,10 @@ func TestOneCardsValuesDoNotBreakTheListOverREST(t *testing.T) {
 
 			request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, b.Server.URL+"/v1/boards/"+b.Key+"/cards", nil))(t)
 			request.Header.Set("Authorization", "Bearer "+b.Server.Token)
-			response := must(http.DefaultClient.Do(request))(t)
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
 			defer response.Body.Close()
 			if body, _ := io.ReadAll(response.Body); response.StatusCode != http.StatusOK {
 				t.Fatalf("%s: %s", response.Status, body)

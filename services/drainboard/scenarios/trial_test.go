@@ -32,16 +32,16 @@ func judgedBy(script string) drainboardtest.Option {
 	})
 }
 
-// wantTries checks a card's runs in order: `work`, or the name of the gate that was tried. It returns them.
-func wantTries(t *testing.T, b *drainboardtest.Board, card, want string) []*v1.Run {
+// wantTries checks the runs of the card a in order: `work`, or the name of the gate that was tried. It returns them.
+func wantTries(t *testing.T, b *drainboardtest.Board, want string) []*v1.Run {
 	t.Helper()
-	runs := b.Runs(card)
+	runs := b.Runs("a")
 	var names []string
 	for _, run := range runs {
 		names = append(names, cmp.Or(run.GetTrial().GetName(), "work"))
 	}
 	if got := strings.Join(names, " "); got != want {
-		t.Fatalf("the runs of %s are %q, want %q", card, got, want)
+		t.Fatalf("the runs are %q, want %q", got, want)
 	}
 	return runs
 }
@@ -62,7 +62,7 @@ func TestRedCheckGateReturnsTheCardWithItsOutput(t *testing.T) {
 	b.Drain()
 
 	b.WantDelivered("a")
-	wantTries(t, b, "a", "work check work check")
+	wantTries(t, b, "work check work check")
 	wantFiles(t, b.Repo, "main", "README.md a.txt fix")
 }
 
@@ -74,7 +74,7 @@ func TestGatesAreTriedInOrderAndAllAgainAfterAReturn(t *testing.T) {
 
 	b.Drain()
 
-	wantTries(t, b, "a", "work judge check check-2 work judge check check-2")
+	wantTries(t, b, "work judge check check-2 work judge check check-2")
 	wantWait(t, b.Card("a"), "build", v1.WaitReason_WAIT_REASON_APPROVAL, "release")
 	b.Approve("a")
 	b.WaitFor("a", drainboardtest.Delivered)
@@ -98,7 +98,7 @@ func TestOnlyAGoTestThatFailsAtTheBaseAndThenPassesIsEvidence(t *testing.T) {
 
 	b.Drain()
 
-	runs := wantTries(t, b, "a", "work evidence work evidence work evidence")
+	runs := wantTries(t, b, "work evidence work evidence work evidence")
 	wantEvidence(t, runs[1], v1.TestClass_TEST_CLASS_NO_TESTS, v1.TestClass_TEST_CLASS_NO_TESTS)
 	wantEvidence(t, runs[3], v1.TestClass_TEST_CLASS_PASSED, v1.TestClass_TEST_CLASS_PASSED)
 	wantEvidence(t, runs[5], v1.TestClass_TEST_CLASS_TEST_FAILURE, v1.TestClass_TEST_CLASS_PASSED)
@@ -118,7 +118,7 @@ func TestTestThatPassesAtTheBaseNeverLandsItsCard(t *testing.T) {
 	b.Drain()
 
 	wantWait(t, b.Card("a"), "build", v1.WaitReason_WAIT_REASON_APPROVAL, "no evidence: passed at the base, and passed at the candidate")
-	wantText(t, "the second prompt", b.LogOf(wantTries(t, b, "a", "work evidence work evidence")[2].GetId()), "fails without your change")
+	wantText(t, "the second prompt", b.LogOf(wantTries(t, b, "work evidence work evidence")[2].GetId()), "fails without your change")
 	wantFiles(t, b.Repo, "main", "README.md")
 }
 
@@ -132,7 +132,7 @@ func TestJudgeIsAFreshRunWhoseFindingsGoBackAndWhoseEditsDoNotLand(t *testing.T)
 
 	b.WantDelivered("a")
 	wantFiles(t, b.Repo, "main", "README.md a.txt fix")
-	runs, card := wantTries(t, b, "a", "work judge work judge"), b.Card("a")
+	runs, card := wantTries(t, b, "work judge work judge"), b.Card("a")
 	for i, run := range runs {
 		if run.GetAgent() != b.Plan.GetAgents()[i%2].GetName() {
 			t.Errorf("run %d went to %s", i, run.GetAgent())
@@ -154,7 +154,7 @@ func TestJudgeThatAlwaysAsksForChangesStopsAtTheCapAndCanBeOverruled(t *testing.
 
 	b.Drain()
 
-	wantTries(t, b, "a", "work judge work judge work judge")
+	wantTries(t, b, "work judge work judge work judge")
 	wantWait(t, b.Card("a"), "build", v1.WaitReason_WAIT_REASON_APPROVAL, "Not enough", "--gate judge")
 	wantInbox(t, b, "card approve a")
 	refused(b.Server.LandCard(t.Context(), &v1.LandCardRequest{Board: b.Key, Card: "a"}))(t, "GATE", "judge")
@@ -176,7 +176,7 @@ func TestJudgeThatIsSilentOrCrashesPassesNothing(t *testing.T) {
 
 			b.Drain()
 
-			wantTries(t, b, "a", "work judge judge")
+			wantTries(t, b, "work judge judge")
 			wantWait(t, b.Card("a"), "build", v1.WaitReason_WAIT_REASON_APPROVAL, c.cause)
 			wantFiles(t, b.Repo, "main", "README.md")
 		})
@@ -191,6 +191,6 @@ func TestVerdictOnAnOlderCommitIsNoPass(t *testing.T) {
 
 	b.Drain()
 
-	wantTries(t, b, "a", "work judge work judge judge")
+	wantTries(t, b, "work judge work judge judge")
 	wantFiles(t, b.Repo, "main", "README.md")
 }

@@ -15,14 +15,13 @@ func waveOf(cards ...string) *v1.Wave { return &v1.Wave{Key: "w", Cards: cards} 
 func leftOnBranches(w *v1.Workspace) { w.Landing = v1.LandingMode_LANDING_MODE_LEAVE }
 
 // wantWave checks the state of the wave w now, and the words of its reason.
-func wantWave(t *testing.T, b *drainboardtest.Board, state v1.WaveState, words ...string) *v1.Wave {
+func wantWave(t *testing.T, b *drainboardtest.Board, state v1.WaveState, words ...string) {
 	t.Helper()
 	wave := b.Wave("w")
 	if wave.GetState() != state {
 		t.Fatalf("want %s, got %v", state, wave)
 	}
 	wantText(t, "the wave's reason", wave.GetReason(), words...)
-	return wave
 }
 
 // wantApplied waits for the wave w to land, and checks that one move of the target, its last, delivered every card.

@@ -62,14 +62,13 @@ func (s InboxService) ListInbox(ctx context.Context, request *v1.ListInboxReques
 }
 
 // faults returns what keeps ready cards from starting, on one board or, if only is empty, on all.
-func (s InboxService) faults(ctx context.Context, only string) ([]*v1.InboxItem, error) {
-	boards, err := []string{only}, error(nil)
+func (s InboxService) faults(ctx context.Context, only string) (items []*v1.InboxItem, err error) {
+	boards := []string{only}
 	if only == "" {
 		if boards, err = s.queries.ListBoardsWithReadyCards(ctx, rpc.Tenant(ctx)); err != nil {
 			return nil, fmt.Errorf("list boards: %w", err)
 		}
 	}
-	var items []*v1.InboxItem
 	for _, board := range boards {
 		r, scene, err := s.ReadScene(ctx, board)
 		if err != nil {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,12 @@ func (s step) delivered() bool { return s.before.GetDelivery() == nil && s.after
 
 // promises are the rules of the model, each true of every step.
 func promises() map[string]func(step) bool {
+	all := promisesOfFact()
+	maps.Copy(all, promisesOfFlow())
+	return all
+}
+
+func promisesOfFact() map[string]func(step) bool {
 	return map[string]func(step) bool{
 		"only the end of a run writes an outcome": func(s step) bool {
 			return s.concluded() || proto.Equal(s.before.GetOutcome(), s.after.GetOutcome())
@@ -63,6 +70,11 @@ func promises() map[string]func(step) bool {
 			}
 			return s.command == "retry afresh" || s.before.GetHandoff().GetCommit() == s.after.GetHandoff().GetCommit()
 		},
+	}
+}
+
+func promisesOfFlow() map[string]func(step) bool {
+	return map[string]func(step) bool{
 		"every wait has a reason": func(s step) bool {
 			why, running := s.scene().WhyWaiting(s.after, s.unmet(s.after)), s.after.GetRun() != "" && s.after.GetState() == Working
 			return Terminal(s.after.GetState()) || running || why.GetReason() != v1.WaitReason_WAIT_REASON_UNSPECIFIED && why.GetMessage() != ""
