@@ -153,9 +153,15 @@ func TestMergeIsOfOneHeadAndWithinTheRules(t *testing.T) {
 		people.Protect("main", "build")
 		old, head := people.Push("work"), people.Push("work")
 		number := propose(t, f, "work", "").Number
-		merge := func(head string) error {
-			drainboardtest.Eventually(t, "the forge to look", func() bool { return !must(f.Get(t.Context(), number))(t).Computing })
-			return f.Merge(t.Context(), number, forge.Merge{Head: head, Subject: "Land", Squash: true})
+		merge := func(head string) (err error) {
+			drainboardtest.Eventually(t, "the forge to look", func() bool {
+				if must(f.Get(t.Context(), number))(t).Computing {
+					return false
+				}
+				err = f.Merge(t.Context(), number, forge.Merge{Head: head, Subject: "Land", Squash: true})
+				return !forge.StillLooking(err)
+			})
+			return err
 		}
 		if err := merge(head); forge.Status(err) != http.StatusMethodNotAllowed || !strings.Contains(err.Error(), "status check") {
 			t.Errorf("without the required check: %v", err)

@@ -3,6 +3,7 @@ package forge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -137,4 +138,11 @@ func (g gitea) Merge(ctx context.Context, number int64, how Merge) error {
 	_, _, err := g.api(ctx).MergePullRequest(g.owner, g.name, number,
 		sdk.MergePullRequestOption{Style: sdk.MergeStyle(how.method()), Title: how.Subject, Message: how.Body, HeadCommitId: how.Head})
 	return err
+}
+
+// StillLooking reports whether a merge was refused because the forge had begun to work out again whether it can
+// merge, since it was last asked. Gitea has only words for that.
+func StillLooking(err error) bool {
+	refused, ok := errors.AsType[*RefusedError](err)
+	return ok && strings.Contains(refused.Message, "try again later")
 }

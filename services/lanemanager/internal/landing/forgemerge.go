@@ -69,8 +69,7 @@ func (p *proposal) tryMerge(ctx, stoppable context.Context, patient bool) error 
 	if !ok || !withheld(refused) {
 		return err
 	}
-	// Gitea has only these words for a look that began after it was last asked.
-	if patient && (refused.Status == http.StatusConflict || strings.Contains(refused.Message, "try again later")) {
+	if patient && (refused.Status == http.StatusConflict || forge.StillLooking(refused)) {
 		return errComputing
 	}
 	seen := p.result(fleetv1.LandingResult_LANDING_RESULT_WITHHELD)
