@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 )
 
 // Connectors opens forges with the credentials of a keyring, as they are at each call.
@@ -38,7 +39,7 @@ func (k Keyring) Locate(settings *v1.Forge, remote string) (c Credential, reposi
 	at, path := splitRemote(remote)
 	site, err := Site(cmp.Or(settings.GetUrl(), at))
 	if err != nil {
-		return c, "", fmt.Errorf("the forge of %s cannot be worked out: set `forge.url`", remote)
+		return c, "", fmt.Errorf("the forge of %s cannot be worked out: set `forge.url`", gitrepo.Shown(remote))
 	}
 	provider := settings.GetProvider()
 	for _, known := range Providers() {
@@ -58,7 +59,7 @@ func (k Keyring) Locate(settings *v1.Forge, remote string) (c Credential, reposi
 	folder := strings.TrimPrefix(c.Site, origin(c.Site))
 	repository = cmp.Or(settings.GetRepository(), strings.TrimPrefix("/"+path, folder+"/"))
 	if repository = strings.TrimPrefix(repository, "/"); !strings.Contains(repository, "/") {
-		return c, "", fmt.Errorf("the name of %s at its forge cannot be worked out: set `forge.repository` to OWNER/NAME", remote)
+		return c, "", fmt.Errorf("the name of %s at its forge cannot be worked out: set `forge.repository` to OWNER/NAME", gitrepo.Shown(remote))
 	}
 	return c, repository, nil
 }

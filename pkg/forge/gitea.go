@@ -141,8 +141,8 @@ func (g gitea) Merge(ctx context.Context, number int64, how Merge) error {
 }
 
 // StillLooking reports whether a merge was refused because the forge had begun to work out again whether it can
-// merge, since it was last asked. Gitea has only words for that.
+// merge, since it was last asked. Gitea and GitHub have only words for that.
 func StillLooking(err error) bool {
 	refused, ok := errors.AsType[*RefusedError](err)
-	return ok && strings.Contains(refused.Message, "try again later")
+	return ok && (strings.Contains(refused.Message, "try again later") || strings.Contains(refused.Message, "try the merge again"))
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 )
 
-// worthRetrying repeats any request that a rate limit turned away. After other faults it repeats only reads,
+// worthRetrying repeats any request that a rate limit turned away but a merge, whose target may move during the
+// wait. After other faults it repeats only reads,
 // since a write may have been carried out.
 func worthRetrying(ctx context.Context, response *http.Response, err error) (bool, error) {
 	var method string
@@ -22,7 +23,7 @@ func worthRetrying(ctx context.Context, response *http.Response, err error) (boo
 		method = strings.ToUpper(failed.Op)
 	} else if err == nil {
 		if rateLimited(response) {
-			return true, nil
+			return !strings.HasSuffix(response.Request.URL.Path, "/merge"), nil
 		}
 		method = response.Request.Method
 	}

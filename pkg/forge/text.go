@@ -21,21 +21,15 @@ func Line(text string) string { return clip(inert(strings.Join(strings.Fields(te
 // Span is Line for Markdown, in which it has no markup and no HTML.
 func Span(text string) string {
 	text = clip(inert(strings.Join(strings.Fields(text), " ")), 500)
-	fence := fenceFor(text, 1)
+	fence := fenceFor(text)
 	return fence + " " + text + " " + fence
-}
-
-// Block is Span for text of many lines.
-func Block(text string) string {
-	text = clip(inert(strings.TrimSpace(text)), 8000)
-	fence := fenceFor(text, 3)
-	return fence + "text\n" + text + "\n" + fence
 }
 
 // inert is needed inside code too, since closing keywords are also read from raw text and from commit messages.
 func inert(text string) string { return reference.ReplaceAllString(text, "${1}"+joiner+"${2}") }
 
-func fenceFor(text string, length int) string {
+func fenceFor(text string) string {
+	length := 1
 	for _, run := range backticks.FindAllString(text, -1) {
 		length = max(length, len(run)+1)
 	}

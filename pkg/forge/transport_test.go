@@ -67,6 +67,18 @@ func TestALimitWithNoHeaderIsNotTakenForARefusal(t *testing.T) {
 	}
 }
 
+func TestAMergeThatALimitTurnsAwayIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	f, people := behind(t, http.MethodPut, func(w http.ResponseWriter, _ *http.Request, _ *fake) {
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	head := people.Push("work")
+	if err := f.Merge(t.Context(), propose(t, f, "work", "").Number, forge.Merge{Head: head}); forge.Status(err) != http.StatusTooManyRequests {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAWriteWhoseAnswerIsLostIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	f, people := behind(t, http.MethodPost, func(w http.ResponseWriter, r *http.Request, f *fake) {

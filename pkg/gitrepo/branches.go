@@ -16,6 +16,9 @@ import (
 // ErrNoBranch reports a target or a base that the repository does not have.
 var ErrNoBranch = errors.New("no branch")
 
+// ErrNoDefault reports a repository in which no branch can be taken for the default.
+var ErrNoDefault = errors.New("no default branch")
+
 // branches are those of the repository that holds the target.
 type branches struct {
 	tips map[string]string
@@ -27,7 +30,7 @@ func (g Git) branches(ctx context.Context, info Info) (branches, error) {
 	where := cmp.Or(info.FetchURL, info.Root)
 	out, err := g.Run(ctx, "ls-remote", "--symref", "--", where, "HEAD", "refs/heads/*", "refs/remotes/origin/HEAD")
 	if err != nil {
-		return branches{}, fmt.Errorf("cannot read %s: check the address, and that git can reach it without a prompt: %w", where, err)
+		return branches{}, fmt.Errorf("cannot read %s: check the address, and that git can reach it without a prompt: %w", Shown(where), err)
 	}
 	tips := map[string]string{}
 	var head, originHead string
@@ -62,14 +65,14 @@ func likelyDefaults(info Info, head, originHead string, tips map[string]string) 
 func (b branches) has(name string) bool { return b.tips[name] != "" }
 
 func (b branches) resolve(info Info, workspace *v1.Workspace) (Info, error) {
-	where, base := cmp.Or(info.FetchURL, info.Root), workspace.GetBase()
+	where, base := Shown(cmp.Or(info.FetchURL, info.Root)), workspace.GetBase()
 	if len(b.tips) == 0 {
 		return info, fmt.Errorf("repository %s has no commits on any branch: make a first commit there, as with `git commit --allow-empty -m Start`", where)
 	}
 	if info.Target = workspace.GetTarget(); info.Target == "" {
 		i := slices.IndexFunc(b.likely, b.has)
 		if i < 0 {
-			return info, fmt.Errorf("repository %s has no default branch: set `target` to the branch that work should land on", where)
+			return info, fmt.Errorf("repository %s has %w: set `target` to the branch that work should land on", where, ErrNoDefault)
 		}
 		info.Target = b.likely[i]
 	}

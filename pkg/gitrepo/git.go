@@ -75,7 +75,7 @@ func (g Git) Test(ctx context.Context, args ...string) (bool, error) {
 // Stream runs git with its output going to stdout. A failure of git itself is an *Error.
 func (g Git) Stream(ctx context.Context, stdout io.Writer, args ...string) error {
 	var stderr bytes.Buffer
-	if g.Access != nil && slices.Contains([]string{"fetch", "push", "ls-remote"}, verb(args)) {
+	if g.Access != nil && slices.Contains([]string{"fetch", "push", "ls-remote", "lfs"}, verb(args)) {
 		args = slices.Concat(g.Access(), args)
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)

@@ -57,6 +57,20 @@ func TestAPersonsCommitIsCheckedBeforeItIsMerged(t *testing.T) {
 	wantFiles(t, b, second.GetBranch(), "README.md card.txt")
 }
 
+func TestACheckThatChangedIsRunBeforeTheMerge(t *testing.T) {
+	t.Parallel()
+	b, _ := newBoard(t, modePR, drainboardtest.Plan(func(p *v1.Plan) { p.Board.MaxReturns = new(int32(0)) }))
+	card := b.Add("card")
+	b.Connect()
+	proposed(b, card, "")
+
+	b.Apply(func(p *v1.Plan) { p.Workspace.Check = "! test -e card.txt" })
+	b.Land(card)
+
+	b.WaitFor(card, drainboardtest.Waiting(v1.WaitReason_WAIT_REASON_REPEATED_RETURN))
+	wantFiles(t, b, "main", "README.md")
+}
+
 func TestATokenIsStoredTestedHiddenAndRemoved(t *testing.T) {
 	t.Parallel()
 	gitea, server := drainboardtest.SharedGitea(t), drainboardtest.NewServer(t)

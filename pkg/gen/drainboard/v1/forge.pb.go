@@ -158,8 +158,8 @@ type PullRequest struct {
 	Branch string `protobuf:"bytes,4,opt,name=branch,proto3" json:"branch,omitempty"`
 	// The commit that Drainboard last put on that branch. Anything beyond it is a person's.
 	PushedCommit string `protobuf:"bytes,5,opt,name=pushed_commit,json=pushedCommit,proto3" json:"pushed_commit,omitempty"`
-	// Whether that commit itself passed the workspace's check.
-	Checked bool `protobuf:"varint,6,opt,name=checked,proto3" json:"checked,omitempty"`
+	// If that commit itself passed the workspace's `setup` and `check`: a digest of those commands.
+	CheckedWith string `protobuf:"bytes,6,opt,name=checked_with,json=checkedWith,proto3" json:"checked_with,omitempty"`
 	// The ids of the requests for changes that the card's agent has been given.
 	HeardReviews []string `protobuf:"bytes,7,rep,name=heard_reviews,json=heardReviews,proto3" json:"heard_reviews,omitempty"`
 	// A digest of its checks and reviews when the forge last refused to merge it.
@@ -235,11 +235,11 @@ func (x *PullRequest) GetPushedCommit() string {
 	return ""
 }
 
-func (x *PullRequest) GetChecked() bool {
+func (x *PullRequest) GetCheckedWith() string {
 	if x != nil {
-		return x.Checked
+		return x.CheckedWith
 	}
-	return false
+	return ""
 }
 
 func (x *PullRequest) GetHeardReviews() []string {
@@ -523,14 +523,14 @@ const file_drainboard_v1_forge_proto_rawDesc = "" +
 	"repository\x18\x03 \x01(\tBr\xbaHo\xba\x01l\n" +
 	"\n" +
 	"repository\x12\x12must be OWNER/NAME\x1aJthis.size() <= 1024 && this.matches('^([[:word:].-]+(/[[:word:].-]+)+)?$')R\n" +
-	"repository\"\xa7\x02\n" +
+	"repository\"\xb0\x02\n" +
 	"\vPullRequest\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x125\n" +
 	"\x05state\x18\x03 \x01(\x0e2\x1f.drainboard.v1.PullRequestStateR\x05state\x12\x16\n" +
 	"\x06branch\x18\x04 \x01(\tR\x06branch\x12#\n" +
-	"\rpushed_commit\x18\x05 \x01(\tR\fpushedCommit\x12\x18\n" +
-	"\achecked\x18\x06 \x01(\bR\achecked\x12#\n" +
+	"\rpushed_commit\x18\x05 \x01(\tR\fpushedCommit\x12!\n" +
+	"\fchecked_with\x18\x06 \x01(\tR\vcheckedWith\x12#\n" +
 	"\rheard_reviews\x18\a \x03(\tR\fheardReviews\x12\x1d\n" +
 	"\n" +
 	"refused_at\x18\b \x01(\tR\trefusedAt\x12\x1c\n" +

@@ -23,7 +23,7 @@ func targetRef(repository gitrepo.Info, workspace *v1.Workspace) string {
 // fetch returns the commit at a ref of the source. It moves no local ref.
 func fetch(ctx context.Context, git gitrepo.Git, repository gitrepo.Info, ref string) (string, error) {
 	if err := git.Do(ctx, "fetch", "--no-tags", "--", source(repository), ref); err != nil {
-		return "", fmt.Errorf("fetch %s from %s: %w", ref, source(repository), err)
+		return "", fmt.Errorf("fetch %s from %s: %w", ref, gitrepo.Shown(source(repository)), err)
 	}
 	return git.Run(ctx, "rev-parse", "FETCH_HEAD")
 }

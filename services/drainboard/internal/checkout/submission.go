@@ -53,11 +53,11 @@ func Publish(ctx context.Context, workspace *v1.Workspace, dir, commit string) e
 	if related, err := git.Test(ctx, "merge-base", tip, commit); err != nil {
 		return err
 	} else if !related {
-		return fmt.Errorf("commit %s shares no history with %s of %s: submit from a clone of that repository", commit, repository.Target, source(repository))
+		return fmt.Errorf("commit %s shares no history with %s of %s: submit from a clone of that repository", commit, repository.Target, gitrepo.Shown(source(repository)))
 	}
 	destination := cmp.Or(repository.PushURL, repository.Root)
 	if err := git.Do(ctx, "push", "--no-follow-tags", "--", destination, commit+":"+submissionRefs+commit); err != nil {
-		return fmt.Errorf("push the commit to %s: %w", destination, err)
+		return fmt.Errorf("push the commit to %s: %w", gitrepo.Shown(destination), err)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ type lane struct {
 }
 
 func (l lane) target() Finding {
-	where := cmp.Or(l.repository.FetchURL, l.repository.Root)
+	where := gitrepo.Shown(cmp.Or(l.repository.FetchURL, l.repository.Root))
 	if !l.repository.TargetExists {
 		return Find("repository", OK, "%s, where %s will be made from %s", where, l.repository.Target, l.workspace.GetBase())
 	}

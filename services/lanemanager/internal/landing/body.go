@@ -40,9 +40,6 @@ func cardBody(board string, candidate *fleetv1.Candidate, criteria []*v1.Criteri
 	if tests := handoff.GetWeakenedTests(); len(tests) > 0 {
 		parts = append(parts, "It deletes or skips tests: "+forge.Span(strings.Join(tests, ", ")))
 	}
-	if summary := handoff.GetDeclaration().GetSummary(); summary != "" {
-		parts = append(parts, "### What the agent says", forge.Block(summary))
-	}
 	return strings.Join(parts, "\n\n")
 }
 

@@ -138,7 +138,7 @@ func (l *landing) proposeTarget(ctx context.Context, seen *fleetv1.FeatureObserv
 		return err
 	}
 	if known != nil {
-		now, err := f.Get(ctx, known.GetNumber())
+		now, err := standingPull(ctx, f, known.GetNumber())
 		if err != nil {
 			return err
 		}

@@ -20,6 +20,9 @@ const (
 	computingLimit = 30 * time.Second
 )
 
+// limitPause follows a merge that a rate limit turned away.
+const limitPause = time.Minute
+
 var errComputing = errors.New("the forge has yet to work out whether it can merge")
 
 // merge has the forge merge the head that was checked.
@@ -65,6 +68,15 @@ func (p *proposal) tryMerge(ctx, stoppable context.Context, patient bool) error 
 		return nil
 	}
 	err = p.mergeUnderPermit(ctx, stoppable)
+	if forge.Status(err) == http.StatusTooManyRequests {
+		p.Log.Note("%v; the landing starts again in %s", err, limitPause)
+		select {
+		case <-time.After(limitPause):
+			return errLookAgain
+		case <-stoppable.Done():
+			return context.Cause(stoppable)
+		}
+	}
 	refused, ok := errors.AsType[*forge.RefusedError](err)
 	if !ok || !withheld(refused) {
 		return err

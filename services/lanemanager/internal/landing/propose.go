@@ -3,6 +3,8 @@ package landing
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -140,7 +142,7 @@ func (p *proposal) prepare(ctx, stoppable context.Context) (head, at string, err
 	if err != nil {
 		return "", "", err
 	}
-	if passed := p.pull.GetChecked() && p.pull.GetPushedCommit() == merged; !passed && p.workspace.Settings.GetCheck() != "" {
+	if passed := p.pull.GetCheckedWith() == p.commands() && p.pull.GetPushedCommit() == merged; !passed && p.workspace.Settings.GetCheck() != "" {
 		if s, err := p.prove(ctx, stoppable, stack{tip: p.tip, layers: []layer{{Candidate: p.candidate, commit: merged}}}); err != nil || len(s.layers) == 0 {
 			return "", "", err
 		}
@@ -170,7 +172,7 @@ func (p *proposal) gather(ctx context.Context) (mirror.Gathered, error) {
 func (p *proposal) publish(ctx context.Context, head, at string) (err error) {
 	if p.pull.GetBranch() == "" {
 		p.pull.Branch, err = p.target.Leave(ctx, head, p.GetBoard(), p.candidate.GetCard(), p.candidate.GetHandoff().GetRun())
-	} else if err = p.target.Replace(ctx, p.pull.GetBranch(), at, head); err != nil {
+	} else if err = p.replace(ctx, at, head); err != nil {
 		if now, unread := p.target.BranchTip(ctx, p.pull.GetBranch()); unread == nil && now != at {
 			return errLookAgain
 		}
@@ -181,7 +183,9 @@ func (p *proposal) publish(ctx context.Context, head, at string) (err error) {
 	if p.pull.GetState() != forge.Open {
 		p.pull.Number, p.pull.Url, p.pull.State, p.pull.HeardReviews = 0, "", v1.PullRequestState_PULL_REQUEST_STATE_UNSPECIFIED, nil
 	}
-	p.pull.PushedCommit, p.pull.Candidate, p.pull.Checked = head, p.work.Commit, head == p.proved
+	if p.pull.PushedCommit, p.pull.Candidate, p.pull.CheckedWith = head, p.work.Commit, ""; head == p.proved {
+		p.pull.CheckedWith = p.commands()
+	}
 	opened, err := forge.Propose(ctx, p.forge, forge.Proposal{
 		Branch: p.pull.GetBranch(), Base: p.target.Name(), Title: forge.Line(p.candidate.GetTitle()),
 		Body: cardBody(p.GetBoard(), p.candidate, p.task.GetForge().GetCriteria(), p.workspace.Settings.GetCheck() != ""),
@@ -191,4 +195,22 @@ func (p *proposal) publish(ctx context.Context, head, at string) (err error) {
 		p.Log.Note("%s is in the pull request %s", head, opened.URL)
 	}
 	return err
+}
+
+// commands is a digest of what a tree must pass today.
+func (p *proposal) commands() string {
+	settings := p.workspace.Settings
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(settings.GetSetup()+"\x00"+settings.GetCheck())))
+}
+
+// replace moves the card's branch. What that would drop may hold a person's commits, so it is kept under a ref first.
+func (p *proposal) replace(ctx context.Context, at, head string) error {
+	if at != "" && !p.target.Reaches(ctx, head, []string{at}) {
+		ref := mirror.RunRef(p.candidate.GetHandoff().GetRun(), "replaced/"+at)
+		if err := p.target.Keep(ctx, map[string]string{ref: at}); err != nil && !errors.Is(err, mirror.ErrOnlyInMirror) {
+			return err
+		}
+		p.Log.Note("what branch %s had is kept as %s", p.pull.GetBranch(), ref)
+	}
+	return p.target.Replace(ctx, p.pull.GetBranch(), at, head)
 }

@@ -2,6 +2,7 @@ package landing
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -52,7 +53,7 @@ func (w *pullWatch) ask(ctx context.Context, seen *fleetv1.LandingReport) error 
 		return err
 	}
 	known := proto.CloneOf(w.task.GetPullRequest())
-	now, err := f.Get(ctx, known.GetNumber())
+	now, err := standingPull(ctx, f, known.GetNumber())
 	if err != nil {
 		return err
 	}
@@ -139,4 +140,13 @@ func (w *pullWatch) conflicts(ctx context.Context, target *mirror.Target, tip st
 		w.mergesWith = tip
 	}
 	return merge.Conflicted, err
+}
+
+// standingPull reads a pull request. One that has been deleted, as Gitea and GitLab allow, counts as closed.
+func standingPull(ctx context.Context, f forge.Forge, number int64) (*forge.PullRequest, error) {
+	pull, err := f.Get(ctx, number)
+	if forge.Status(err) == http.StatusNotFound {
+		return &forge.PullRequest{Number: number, State: forge.Closed}, nil
+	}
+	return pull, err
 }

@@ -2,19 +2,21 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	v1 "github.com/drainboard/drainboard/pkg/gen/drainboard/v1"
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 )
 
 // BaseTip returns the commit that the branch which the target was made from is at now.
 func (t *Target) BaseTip(ctx context.Context) (string, error) {
 	tip, err := t.branchTip(ctx, t.base, time.Now())
 	if err == nil && tip == "" {
-		err = fmt.Errorf("repository %s has no branch %q: correct `base`, or remove it", t.source(), t.base)
+		err = fmt.Errorf("repository %s has no branch %q: correct `base`, or remove it", gitrepo.Shown(t.source()), t.base)
 	}
 	return tip, err
 }
@@ -25,7 +27,10 @@ func (t *Target) RequireFeature(ctx context.Context, settings *v1.Workspace) err
 	if err == nil && info.Target == t.Name() {
 		return fmt.Errorf("%s is the repository's default branch, and not a feature branch: remove `base`, or name another `target`", t.Name())
 	}
-	return ctx.Err()
+	if errors.Is(err, gitrepo.ErrNoDefault) {
+		return nil
+	}
+	return err
 }
 
 // Join returns the commit that has both tip and a commit of the base in its history, or else the paths that conflict.

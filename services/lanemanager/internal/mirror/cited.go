@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 )
 
 // ErrNotInRepository reports a cited commit that the workspace's repository does not have.
@@ -24,7 +26,7 @@ func (t *Target) Find(ctx context.Context, commit string) error {
 	if t.Remote() {
 		remedy = "push it there under any ref"
 	}
-	return fmt.Errorf("commit %s %w %s: %s, and cite it again", commit, ErrNotInRepository, t.source(), remedy)
+	return fmt.Errorf("commit %s %w %s: %s, and cite it again", commit, ErrNotInRepository, gitrepo.Shown(t.source()), remedy)
 }
 
 // fetchCommit fails only if the repository cannot be asked.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/drainboard/drainboard/pkg/gitrepo"
 )
 
 // lfsSettings make the mirror's git store a pointer for each LFS file, whatever the host's config says, and
@@ -56,7 +58,7 @@ func (t *Target) ObtainLFS(ctx context.Context, objects map[string]string, commi
 			err = fs.ErrNotExist
 		}
 		if err != nil {
-			return fmt.Errorf("%w for %s: see that %s has it, with `git lfs fetch` or `git lfs push`: %w", ErrNoLFSObject, name, t.source(), err)
+			return fmt.Errorf("%w for %s: see that %s has it, with `git lfs fetch` or `git lfs push`: %w", ErrNoLFSObject, name, gitrepo.Shown(t.source()), err)
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package mirror
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -85,11 +84,7 @@ func (t *Target) Origin(ctx context.Context) string {
 			origin = filepath.Join(t.Info.Root, origin)
 		}
 	}
-	if parsed, err := url.Parse(origin); err == nil && strings.HasPrefix(parsed.Scheme, "http") {
-		parsed.User = nil
-		return parsed.String()
-	}
-	return origin
+	return gitrepo.Shown(origin)
 }
 
 // resolveURL applies git's rule: a URL that starts with ./ or ../ is a path from origin.

@@ -79,14 +79,14 @@ func (t *Target) fetchBranch(ctx context.Context, branch string) (string, error)
 	ref := fmt.Sprintf("refs/targets/%x", sha256.Sum256([]byte(branch)))
 	if err := t.fetch(ctx, "--prune", "+refs/heads/"+branch+":"+ref, "+refs/tags/*:refs/tags/*"); err != nil {
 		if strings.Contains(err.Error(), "couldn't find remote ref") {
-			return "", fmt.Errorf("repository %s has %w %q: create it, or correct `target` or `base`", t.source(), gitrepo.ErrNoBranch, branch)
+			return "", fmt.Errorf("repository %s has %w %q: create it, or correct `target` or `base`", gitrepo.Shown(t.source()), gitrepo.ErrNoBranch, branch)
 		}
 		return "", err
 	}
 	t.tags.forget()
 	tip, err := resolve(ctx, t.Git, t.Dir, ref)
 	if err == nil && tip == "" {
-		err = fmt.Errorf("git fetched nothing for branch %q of %s: run `git fsck` there", branch, t.source())
+		err = fmt.Errorf("git fetched nothing for branch %q of %s: run `git fsck` there", branch, gitrepo.Shown(t.source()))
 	}
 	if err == nil {
 		t.known.Add(tip, struct{}{})
@@ -102,7 +102,7 @@ func (t *Target) fetch(ctx context.Context, option string, refspecs ...string) e
 	defer cancel()
 	args := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow", option, "--", t.source()}, refspecs)
 	if err := t.transport.Do(ctx, args...); err != nil {
-		return fmt.Errorf("cannot fetch from %s: check that git can reach it without a prompt: %w", t.source(), err)
+		return fmt.Errorf("cannot fetch from %s: check that git can reach it without a prompt: %w", gitrepo.Shown(t.source()), err)
 	}
 	return nil
 }
